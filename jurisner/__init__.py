@@ -1,0 +1,36 @@
+"""Turn Brazilian court documents into searchable entities.
+
+Names load on first use, so that importing the package costs nothing.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from jurisner.documents import Document as Document
+    from jurisner.documents import Mention as Mention
+    from jurisner.errors import JurisnerError as JurisnerError
+    from jurisner.indexing.query import Entity as Entity
+    from jurisner.indexing.query import Query as Query
+    from jurisner.indexing.searching import search as search
+    from jurisner.pipelines.batch_run import run as run
+    from jurisner.recognition.session import load_recognizer as load_recognizer
+
+__version__ = "0.1.0"
+
+_HOMES = {
+    "Document": "documents",
+    "Mention": "documents",
+    "JurisnerError": "errors",
+    "Entity": "indexing.query",
+    "Query": "indexing.query",
+    "search": "indexing.searching",
+    "run": "pipelines.batch_run",
+    "load_recognizer": "recognition.session",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'jurisner' has no attribute {name!r}")
+    return getattr(import_module(f"jurisner.{_HOMES[name]}"), name)

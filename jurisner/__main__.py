@@ -1,0 +1,3 @@
+from jurisner.cli.main import main
+
+main()

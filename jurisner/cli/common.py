@@ -1,0 +1,59 @@
+"""What several commands share."""
+
+import json
+import re
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Option
+
+COULD_NOT_FINISH = 1
+WRONG_USAGE = 2
+SOME_INPUTS_FAILED = 3
+
+Device = Annotated[Literal["auto", "cpu", "cuda"], Option(help="auto takes a GPU if one is there.")]
+Workers = Annotated[
+    int | None, Option(min=1, help="Cores that run the model on the CPU.  [default: all]")
+]
+AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+IncludeSealed = Annotated[
+    bool, Option("--include-sealed", help="Also read records that are flagged as sealed.")
+]
+
+TrainFile = Annotated[Path, Option(help="Labelled text to learn from: CoNLL or span JSONL.")]
+DevFile = Annotated[Path, Option(help="Labelled text on which the best epoch is chosen.")]
+CheckpointFolder = Annotated[
+    Path, Option(help="Folder for the checkpoint; the job resumes from it.")
+]
+Epochs = Annotated[int, Option(help="Passes over the data.")]
+LearningRate = Annotated[float, Option(help="Peak learning rate.")]
+BatchSize = Annotated[int, Option(help="Most windows in a batch.")]
+BatchPieces = Annotated[int, Option(help="Most pieces in a batch.")]
+Accumulate = Annotated[int, Option(help="Batches in one optimiser step.")]
+WindowPieces = Annotated[int | None, Option(help="Pieces that the model reads at once.")]
+MixedPrecision = Annotated[bool, Option(help="Use 16 bits where the hardware has them.")]
+Seed = Annotated[int, Option(min=0, help="Seed of every random choice.")]
+
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def harmless(text: str) -> str:
+    """Without the characters that would let a document command the terminal."""
+    return _CONTROL.sub(" ", text)
+
+
+def one_line(text: str) -> str:
+    return " ".join(harmless(text).split())
+
+
+def tell(message: str) -> None:
+    print(harmless(message), file=sys.stderr)
+
+
+def print_json(value: object) -> None:
+    """One line, even for readers that also break lines at Unicode's separators."""
+    line = json.dumps(value, ensure_ascii=False, default=str)
+    for separator in "\x85\u2028\u2029":
+        line = line.replace(separator, f"\\u{ord(separator):04x}")
+    print(line)

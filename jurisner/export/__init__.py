@@ -1,0 +1,1 @@
+"""Checkpoint to model folder: convert, fuse, quantise, verify."""

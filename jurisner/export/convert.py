@@ -1,0 +1,69 @@
+"""From a torch model to one fused fp32 ONNX graph."""
+
+import warnings
+from pathlib import Path
+from typing import Any
+
+import onnx
+import torch
+from onnxruntime.transformers.fusion_options import FusionOptions
+from onnxruntime.transformers.optimizer import optimize_model
+
+from jurisner.errors import ModelError
+from jurisner.training.checkpoints import input_names
+
+_OPSET = 17
+_FUSED_DOMAIN = "com.microsoft"
+_FUSED_ATTENTION = {"Attention", "QAttention", "MultiHeadAttention"}
+
+
+class _Logits(torch.nn.Module):
+    def __init__(self, model: Any) -> None:
+        super().__init__()
+        self.model = model
+        self.names = input_names(model)
+
+    def forward(self, *inputs: torch.Tensor) -> Any:
+        return self.model(**dict(zip(self.names, inputs, strict=True))).logits
+
+
+def fused_graph(model: Any, scratch: Path) -> onnx.ModelProto:
+    wrapped = _Logits(model).eval()
+    mask = torch.ones((2, 9), dtype=torch.int64)
+    mask[1, 6:] = 0  # with no padding, tracing would drop the mask
+    example = {"input_ids": 5 * mask, "token_type_ids": 0 * mask, "attention_mask": mask}
+    traced = scratch / "traced.onnx"
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            torch.onnx.export(
+                wrapped,
+                tuple(example[name] for name in wrapped.names),
+                str(traced),
+                input_names=wrapped.names,
+                output_names=["logits"],
+                dynamic_axes={n: {0: "batch", 1: "pieces"} for n in [*wrapped.names, "logits"]},
+                opset_version=_OPSET,
+                dynamo=False,  # the fuser's patterns match the tracing exporter's graphs
+            )
+    except RuntimeError as error:
+        raise ModelError(f"A {model.config.model_type} cannot be put into ONNX: {error}") from error
+    fusions = FusionOptions("bert")
+    fusions.enable_embed_layer_norm = False  # that operator cannot read a table quantised by row
+    fused = optimize_model(
+        str(traced),
+        "bert",
+        num_heads=model.config.num_attention_heads,
+        hidden_size=model.config.hidden_size,
+        optimization_options=fusions,
+        opt_level=0,
+    )
+    fused.topological_sort()
+    graph: onnx.ModelProto = fused.model
+    if all(opset.domain != _FUSED_DOMAIN for opset in graph.opset_import):
+        graph.opset_import.append(onnx.helper.make_opsetid(_FUSED_DOMAIN, 1))
+    return graph
+
+
+def fused_attention_count(graph: onnx.ModelProto) -> int:
+    return sum(node.op_type in _FUSED_ATTENTION for node in graph.graph.node)

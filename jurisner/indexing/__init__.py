@@ -1,0 +1,1 @@
+"""The index entry, the query, and the server and embedded back ends."""

@@ -1,0 +1,88 @@
+"""The one query type, and the clauses that it becomes on every back end."""
+
+import datetime
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self, TypeVar
+
+from jurisner.errors import UsageError
+from jurisner.indexing.entry import court_term, first_rank, last_rank
+from jurisner.indexing.terms import entity_terms, label_term, text_terms
+
+Terms = TypeVar("Terms")
+
+MAX_QUERY_TERMS = 500
+_PHRASE_OR_WORD = re.compile(r'["“”]([^"“”]*)["“”]|([^\s"“”]+)')
+
+
+class Entity(NamedTuple):
+    """A mention with this label and, if given, these words in a row somewhere in it."""
+
+    label: str
+    text: str | None = None
+
+    @classmethod
+    def parse(cls, written: str) -> Self:
+        """From `LABEL` or `LABEL:TEXT`."""
+        label, colon, text = written.partition(":")
+        return cls(label, text if colon else None)
+
+
+class Clause(NamedTuple):
+    """These terms must stand in a row in this field."""
+
+    field: str
+    terms: tuple[str, ...]
+
+    @property
+    def scores(self) -> bool:
+        return self.field == "text_terms"
+
+
+@dataclass(frozen=True)
+class Query:
+    """Every part must hold. In `text`, all words are required, and quotes make a phrase."""
+
+    text: str = ""
+    entities: Sequence[Entity] = ()
+    court: str | None = None
+    date_from: datetime.date | None = None
+    date_to: datetime.date | None = None
+
+    def __post_init__(self) -> None:
+        if self.date_from and self.date_to and self.date_from > self.date_to:
+            raise UsageError(f"--from {self.date_from} is after --to {self.date_to}. Swap them.")
+        if (count := sum(len(clause.terms) for clause in self.clauses())) > MAX_QUERY_TERMS:
+            raise UsageError(f"The query has {count} words. The limit is {MAX_QUERY_TERMS}.")
+
+    def phrases(self) -> list[tuple[str, ...]]:
+        """Parts joined by punctuation, such as 8.666/93, are a phrase too."""
+        parts = (quoted or word for quoted, word in _PHRASE_OR_WORD.findall(self.text))
+        phrases = list(dict.fromkeys(filter(None, (tuple(text_terms(part)) for part in parts))))
+        return _required(phrases, self.text) if self.text.strip() else []
+
+    def clauses(self) -> list[Clause]:
+        clauses = [Clause("text_terms", phrase) for phrase in self.phrases()]
+        for label, text in self.entities:
+            if text is None:
+                clauses.append(Clause("label_terms", (label_term(label),)))
+            else:
+                terms = _required(entity_terms(label, text), f"{label}:{text}")
+                clauses.append(Clause("entity_terms", tuple(terms)))
+        if self.court is not None:
+            clauses.append(Clause("court_terms", (_required(court_term(self.court), self.court),)))
+        return clauses
+
+    def rank_range(self) -> tuple[int, int] | None:
+        """Both ends included. Documents with no date are in no range."""
+        if not (self.date_from or self.date_to):
+            return None
+        first, last = self.date_from or datetime.date.min, self.date_to or datetime.date.max
+        return first_rank(first), last_rank(last)
+
+
+def _required(terms: Terms, written: str) -> Terms:
+    if not terms:
+        raise UsageError(f"There is nothing to search for in {written!r}. Give letters or digits.")
+    return terms

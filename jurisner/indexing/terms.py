@@ -1,0 +1,77 @@
+"""Text to search terms.
+
+Done here rather than by each back end's analyser, so that all find the same documents and a
+passage is highlighted for the very reason that it was found.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from jurisner.spelling import LETTER_RUN, fold
+
+_TOKEN = re.compile(rf"\d{{1,3}}(?:\.\d{{3}})+(?!\d)[ºª]?|{LETTER_RUN}")
+_ORDINAL = re.compile(r"(?<=\d)[oa]$")
+_NOT_LETTERS = re.compile(r"[\W_]+")
+_MAX_TERM = 64
+_CACHED_TERMS = 100_000
+
+# Tried in order on unaccented words of five letters or more; the first that fits applies.
+_PLURALS = [
+    (re.compile(ending + "$"), singular)
+    for ending, singular in [
+        ("[oa]es", "ao"),
+        ("^((?:in)?ut|fac|dific|(?:in)?hab|frag|deb|projet|text)eis", r"\1il"),
+        ("([aeou])is", r"\1l"),
+        ("^(jur|tax)is", r"\1i"),
+        ("is", "il"),
+        ("ns", "m"),
+    ]
+]
+
+
+@lru_cache(_CACHED_TERMS)
+def plain(token: str) -> str:
+    """Without case, accents, thousands dots or an ordinal's mark."""
+    return _ORDINAL.sub("", squeeze(token))[:_MAX_TERM] or "_"
+
+
+@lru_cache(_CACHED_TERMS)
+def stem(token: str) -> str:
+    """`plain`, and without number or gender: decisões is decisão, and autora is autor."""
+    word = plain(token)
+    if len(word) < 4 or not word.isalpha():
+        return word
+    for ending, singular in _PLURALS if len(word) > 4 else []:
+        word, changed = ending.subn(singular, word)
+        if changed:
+            break
+    else:
+        word = word.removesuffix("s")
+    if (word[-1] == "e" and len(word) > 3) or (word[-1] in "ao" and len(word) > 5):
+        return word[:-1]
+    return word
+
+
+def squeeze(name: str) -> str:
+    """Only the letters and digits, folded: TJ-SP is tjsp."""
+    return _NOT_LETTERS.sub("", fold(name))
+
+
+def text_terms(text: str) -> list[str]:
+    return list(map(stem, _TOKEN.findall(text)))
+
+
+def located_terms(text: str) -> Iterator[tuple[str, int, int]]:
+    for token in _TOKEN.finditer(text):
+        yield stem(token[0]), token.start(), token.end()
+
+
+def label_term(label: str) -> str:
+    return "_".join(fold(label).split())[:_MAX_TERM]
+
+
+def entity_terms(label: str, text: str) -> list[str]:
+    """Names are not stemmed: Paulo is not Paula."""
+    prefix = label_term(label)
+    return [f"{prefix}:{plain(token)}" for token in _TOKEN.findall(text)]

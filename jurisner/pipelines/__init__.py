@@ -1,0 +1,1 @@
+"""Beam: plan shards, tag them, index them; and a RunInference handler."""

@@ -1,0 +1,1 @@
+"""Text to mentions: words, pieces, windows, the model and decoding."""

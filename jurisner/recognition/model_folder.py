@@ -1,0 +1,93 @@
+"""The versioned folder that `export` writes and everything else reads."""
+
+import hashlib
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from tokenizers import Tokenizer
+
+from jurisner.errors import ModelError
+from jurisner.recognition.decoding import labels_of
+from jurisner.recognition.settings import ReadingSettings
+
+FORMAT = 1
+BUNDLED = Path(__file__).parents[1] / "model"
+
+DESCRIPTION_FILE = "model.json"
+TOKENIZER_FILE = "tokenizer.json"
+WEIGHTS_FILE = "weights.bin"
+CARD_FILE = "README.md"
+GRAPH_FILES = {"cpu": "cpu.onnx", "cuda": "gpu.onnx"}
+
+
+@dataclass(frozen=True)
+class ModelFolder:
+    path: Path
+    tags: tuple[str, ...]
+    settings: ReadingSettings
+    fingerprint: str
+    """Changes whenever the model's output could."""
+
+    @classmethod
+    def open(cls, path: str | Path | None = None) -> Self:
+        """The bundled model if `path` is None or the word `bundled`."""
+        folder = _locate(path)
+        if not is_model_folder(folder):
+            raise ModelError(
+                f"{folder} is not a model folder: it has no {DESCRIPTION_FILE}. "
+                "Make one from a checkpoint with `jurisner export`."
+            )
+        try:
+            described = json.loads((folder / DESCRIPTION_FILE).read_bytes())
+            if described["format"] > FORMAT:
+                raise ModelError(
+                    f"{folder} has model format {described['format']}, and this release reads "
+                    f"up to {FORMAT}. Upgrade jurisner."
+                )
+            settings = ReadingSettings(**described["settings"])
+            if _fingerprint(folder, described) != described["fingerprint"]:
+                raise ValueError("its files do not match its fingerprint")
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            raise ModelError(
+                f"The model in {folder} is damaged or was edited: {error}. Copy or export it again."
+            ) from error
+        return cls(folder, tuple(described["tags"]), settings, described["fingerprint"])
+
+    @classmethod
+    def seal(cls, folder: Path, tags: list[str], settings: ReadingSettings) -> Self:
+        """Describe a folder that already holds a tokenizer, graphs and weights."""
+        described = {"format": FORMAT, "tags": tags, "settings": asdict(settings)}
+        described["fingerprint"] = _fingerprint(folder, described)
+        (folder / DESCRIPTION_FILE).write_text(json.dumps(described, indent=2) + "\n")
+        return cls.open(folder)
+
+    @property
+    def labels(self) -> list[str]:
+        return labels_of(self.tags)
+
+    def tokenizer(self) -> Tokenizer:
+        return Tokenizer.from_file(str(self.path / TOKENIZER_FILE))
+
+    def graph(self, device: str) -> Path:
+        return self.path / GRAPH_FILES[device]
+
+
+def is_model_folder(path: str | Path) -> bool:
+    return (_locate(path) / DESCRIPTION_FILE).is_file()
+
+
+def _locate(path: str | Path | None) -> Path:
+    if path is None or (str(path) == "bundled" and not Path(path).exists()):
+        return BUNDLED
+    return Path(path).absolute()
+
+
+def _fingerprint(folder: Path, described: dict[str, Any]) -> str:
+    reading = json.dumps([described["tags"], described["settings"]], sort_keys=True)
+    digest = hashlib.sha256(reading.encode())
+    for name in (TOKENIZER_FILE, WEIGHTS_FILE, *GRAPH_FILES.values()):
+        with (folder / name).open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()[:16]

@@ -1,0 +1,1 @@
+"""The Parquet store, its commits and its run reports."""

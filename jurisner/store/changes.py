@@ -1,0 +1,39 @@
+"""What was committed after a given point, for an index to catch up with."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import IO
+
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from jurisner.documents import Document
+from jurisner.store.layout import Store
+from jurisner.store.rows import documents_of
+
+
+@dataclass(frozen=True)
+class Slice:
+    """A row group with changes in it: small enough to hold, and to describe to a worker."""
+
+    file: str
+    row_group: int
+    after_commit: int
+
+    def documents(self, opened: IO[bytes]) -> Iterator[Document]:
+        table = pq.ParquetFile(opened).read_row_group(self.row_group)
+        return documents_of(table.filter(pc.greater(table["commit"], self.after_commit)))
+
+
+def changed_slices(store: Store, after_commit: int) -> Iterator[Slice]:
+    for path in store.files(after_commit=after_commit):
+        with pq.ParquetFile(path) as file:
+            for group in range(file.num_row_groups):
+                if pc.max(file.read_row_group(group, ["commit"])[0]).as_py() > after_commit:
+                    yield Slice(str(path), group, after_commit)
+
+
+def deleted_ids(store: Store, after_commit: int) -> Iterator[str]:
+    """Apply these first: an id that came back later is also among the changed rows."""
+    for commit in store.commits_after(after_commit):
+        yield from commit.deleted_ids

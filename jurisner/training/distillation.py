@@ -1,0 +1,124 @@
+"""Teach a small BERT from a teacher's output on unlabelled rulings, plus the gold data."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import torch
+from tokenizers import Tokenizer
+
+from jurisner.documents import text_hash
+from jurisner.errors import InputError
+from jurisner.files import replacing
+from jurisner.progress import log
+from jurisner.recognition.decoding import bio_tags
+from jurisner.recognition.pieces import Batch, Case
+from jurisner.recognition.words import split_words
+from jurisner.sources.outcomes import Failed, Read
+from jurisner.sources.reader import Reader
+from jurisner.training.checkpoints import Checkpoint, load_checkpoint
+from jurisner.training.corpora import labels_in, read_corpus
+from jurisner.training.finetune import public_name, set_window
+from jurisner.training.lessons import Lesson, gold_lesson
+from jurisner.training.loop import Trainer, TrainingRecord
+from jurisner.training.options import STUDENT_TRAINING, StudentOptions, TrainingOptions
+from jurisner.training.passages import choose_passages
+from jurisner.training.student import build_student, count_words, learn_vocabulary
+from jurisner.training.teacher_labels import label_passages
+
+_MASKED_SHARE = 0.06
+_CAPITALISED_SHARE = 0.1
+
+
+def distill(
+    *,
+    teacher: str,
+    unlabelled: Sequence[str | Path],
+    train: Path,
+    dev: Path,
+    out: Path,
+    cache: Path | None = None,
+    student: StudentOptions | None = None,
+    options: TrainingOptions = STUDENT_TRAINING,
+) -> TrainingRecord:
+    """Keep in `out` the student that is best on `dev`. `cache` holds the teacher's labels."""
+    student = student or StudentOptions()
+    cache = cache or out / "cache"
+    gold, dev_examples = read_corpus(train), read_corpus(dev)
+    master = load_checkpoint(teacher, device=options.device)
+    labeller = master.recognizer(mixed_precision=options.mixed_precision)
+    labels = labeller.decoder.labels
+    if unknown := sorted(set(labels_in(gold)) - set(labels)):
+        raise InputError(
+            f"{train} has labels that the teacher lacks: {', '.join(unknown)}. "
+            "Train the teacher on the same corpus."
+        )
+    passages = choose_passages(_texts(unlabelled), words=student.words, seed=options.seed)
+    if not passages:
+        raise InputError("The unlabelled input holds no text. Give rulings as `run` reads them.")
+
+    # The student comes first, so that a wrong setting shows before the teacher's long work.
+    texts = [*passages, *(example.text for example in gold)]
+    torch.manual_seed(options.seed)
+    pupil = build_student(
+        load_checkpoint(student.base, device=options.device, new_tags=bio_tags(labels)),
+        _vocabulary(texts, student.vocabulary, cache),
+        count_words(texts),
+        layers=student.layers,
+    )
+    set_window(pupil, options.window)
+    step = {
+        "step": "distill",
+        "base": public_name(student.base),
+        "data": [train.name, f"{sum(len(p.split()) for p in passages):,} teacher-labelled words"],
+        "epochs": options.epochs,
+    }
+    pupil.history = [*master.history, step]
+
+    targets = label_passages(labeller, passages, teacher_digest=_digest(master), cache=cache)
+    del master, labeller
+    encoder = pupil.recognizer().encoder
+    lessons = list(map(Lesson, (encoder.encode(split_words(p)) for p in passages), targets))
+    lessons += [gold_lesson(example, encoder, labels) for example in gold] * student.gold_repeats
+    augment = partial(_disguise, mask_id=pupil.tokenizer.mask_token_id)
+    return Trainer(pupil, lessons, dev_examples, out=out, options=options, augment=augment).run()
+
+
+def _texts(inputs: Sequence[str | Path]) -> Iterator[str]:
+    for outcome in Reader(inputs):
+        if isinstance(outcome, Read):
+            yield outcome.document.text
+        elif isinstance(outcome, Failed):
+            log.warning("Left out %s: %s", outcome.source, outcome.reason)
+
+
+def _vocabulary(texts: list[str], size: int, cache: Path) -> Tokenizer:
+    """Cached, because the learner breaks ties at random and a resumed job needs the same pieces."""
+    key = text_hash(" ".join(map(text_hash, texts)))
+    path = cache / f"vocabulary-{size}-{key}.json"
+    if not path.exists():
+        cache.mkdir(parents=True, exist_ok=True)
+        with replacing(path) as unfinished:
+            learn_vocabulary(texts, size).save(str(unfinished))
+    return Tokenizer.from_file(str(path))
+
+
+def _digest(checkpoint: Checkpoint) -> str:
+    digest = hashlib.sha256(repr((checkpoint.tags, checkpoint.settings)).encode())
+    for weights in checkpoint.model.parameters():
+        digest.update(weights.detach().cpu().contiguous().numpy().data)
+    return digest.hexdigest()
+
+
+def _disguise(batch: Batch, random: np.random.Generator, *, mask_id: int) -> None:
+    """Hide some pieces and put some stretches in capitals, so that context must carry the label."""
+    rows, width = batch.input_ids.shape
+    columns = np.arange(width)
+    content = (columns > 0) & (columns < batch.attention_mask.sum(axis=1, keepdims=True) - 1)
+    batch.input_ids[content & (random.random((rows, width)) < _MASKED_SHARE)] = mask_id
+    start = random.integers(-width // 2, width // 2, (rows, 1))
+    stretch = (columns >= start) & (columns < start + width)
+    chosen = random.random((rows, 1)) < _CAPITALISED_SHARE
+    batch.token_type_ids[chosen & stretch & (batch.token_type_ids != Case.NONE)] = Case.UPPER

@@ -1,0 +1,45 @@
+"""Settings of the training jobs, apart from torch so that the command line can show them."""
+
+from dataclasses import dataclass
+
+from jurisner.errors import UsageError
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrainingOptions:
+    epochs: int = 4
+    learning_rate: float = 5e-5
+    batch_size: int = 16
+    """Most windows in a batch."""
+    batch_pieces: int = 1024
+    """Most pieces in a batch, padding included."""
+    accumulate: int = 1
+    """Batches whose gradients make one step."""
+    window: int | None = None
+    """Pieces in a window; by default the base model's own, or 256."""
+    freeze_embeddings: bool = False
+    mixed_precision: bool = True
+    seed: int = 0
+    device: str = "auto"
+
+    def __post_init__(self) -> None:
+        for name in ("epochs", "learning_rate", "batch_size", "batch_pieces", "accumulate"):
+            if not getattr(self, name) > 0:
+                raise UsageError(f"{name} is {getattr(self, name)}. It must be above zero.")
+
+
+STUDENT_TRAINING = TrainingOptions(
+    epochs=5, learning_rate=4e-4, batch_size=64, batch_pieces=3072, window=192
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class StudentOptions:
+    base: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    """The BERT whose layers and embeddings the student starts from."""
+    layers: int = 6
+    vocabulary: int = 20_000
+    words: int = 2_000_000
+    """How much unlabelled text the teacher labels."""
+    gold_repeats: int = 2
+    """Times that the gold data appears in each epoch."""

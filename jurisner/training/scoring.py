@@ -1,0 +1,105 @@
+"""Entity-level precision, recall and F1: an entity counts only with exact edges and label."""
+
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from jurisner.recognition.decoding import OUTSIDE
+from jurisner.recognition.recognizer import Recognizer
+from jurisner.training.corpora import Example, Span
+
+Predictions = Sequence[Sequence[Span]]
+
+
+@dataclass(frozen=True)
+class Score:
+    precision: float
+    recall: float
+    f1: float
+    support: int
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    micro: Score
+    macro: Score
+    labels: dict[str, Score]
+
+
+def predict(recognizer: Recognizer, texts: Iterable[str]) -> list[list[Span]]:
+    return [
+        [Span(mention.start, mention.end, mention.label) for mention in mentions]
+        for mentions in recognizer.tag_texts(texts)
+    ]
+
+
+def evaluate_recognizer(recognizer: Recognizer, examples: Sequence[Example]) -> Evaluation:
+    return score(examples, predict(recognizer, (example.text for example in examples)))
+
+
+def score(examples: Sequence[Example], predictions: Predictions) -> Evaluation:
+    """seqeval for CoNLL sentences, as in the papers; character spans for everything else."""
+    if all(example.tokens for example in examples):
+        return score_tokens(examples, predictions)
+    return score_spans([example.spans for example in examples], predictions)
+
+
+def score_spans(gold: Predictions, predictions: Predictions) -> Evaluation:
+    right: Counter[str] = Counter()
+    found: Counter[str] = Counter()
+    wanted: Counter[str] = Counter()
+    for gold_spans, predicted in zip(gold, predictions, strict=True):
+        wanted.update(span.label for span in gold_spans)
+        found.update(span.label for span in predicted)
+        right.update(span.label for span in set(gold_spans) & set(predicted))
+    labels = {
+        label: _from_counts(right[label], found[label], wanted[label])
+        for label in sorted(wanted | found)
+    }
+    micro = _from_counts(right.total(), found.total(), wanted.total())
+    scores = list(labels.values()) or [micro]
+    macro = Score(
+        fmean(s.precision for s in scores),
+        fmean(s.recall for s in scores),
+        fmean(s.f1 for s in scores),
+        micro.support,
+    )
+    return Evaluation(micro, macro, labels)
+
+
+def _from_counts(right: int, found: int, wanted: int) -> Score:
+    if not right:
+        return Score(0.0, 0.0, 0.0, wanted)
+    return Score(right / found, right / wanted, 2 * right / (found + wanted), wanted)
+
+
+def score_tokens(sentences: Sequence[Example], predictions: Predictions) -> Evaluation:
+    from seqeval.metrics import classification_report  # part of the `train` extra
+
+    gold = [_token_tags(sentence, sentence.spans) for sentence in sentences]
+    predicted = [_token_tags(s, spans) for s, spans in zip(sentences, predictions, strict=True)]
+    report = classification_report(gold, predicted, output_dict=True, zero_division=0)
+    rows = {
+        name: Score(
+            float(row["precision"]),
+            float(row["recall"]),
+            float(row["f1-score"]),
+            int(row["support"]),
+        )
+        for name, row in report.items()
+        if name != "weighted avg"
+    }
+    return Evaluation(rows.pop("micro avg"), rows.pop("macro avg"), rows)
+
+
+def _token_tags(sentence: Example, spans: Sequence[Span]) -> list[str]:
+    """A token takes the tag of the first span that touches it."""
+    starts, ends = zip(*sentence.tokens or (), strict=True)
+    tags = [OUTSIDE] * len(starts)
+    for span in spans:
+        touched = range(bisect_right(ends, span.start), bisect_left(starts, span.end))
+        for rank, token in enumerate([at for at in touched if tags[at] == OUTSIDE]):
+            tags[token] = f"{'I' if rank else 'B'}-{span.label}"
+    return tags
