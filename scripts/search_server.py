@@ -118,7 +118,8 @@ def running(
         _point_java_at(work, config / "jvm.options")
         for name, content in (config_files or {}).items():
             (config / name).write_bytes(content)
-        (work / "logs").mkdir()
+        for folder in ("logs", "tmp"):
+            (work / folder).mkdir()
         if not data.exists():
             data.mkdir(parents=True)
             _hand_over(data)
@@ -129,7 +130,7 @@ def running(
             "PATH": os.environ["PATH"],
             f"{prefix}_JAVA_HOME": str(java_home),
             f"{prefix}_PATH_CONF": str(config),
-            f"{prefix}_TMPDIR": str(work),
+            f"{prefix}_TMPDIR": str(work / "tmp"),
             f"{prefix}_JAVA_OPTS": f"-Xms{heap} -Xmx{heap}",
         }
         with _process([str(home / "bin" / kind)], environment, work):

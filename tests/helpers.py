@@ -1,0 +1,42 @@
+import json
+import subprocess
+import sys
+import urllib.request
+
+import pyarrow.parquet as pq
+
+from jurisner.sample import SAMPLE
+
+RULINGS = [json.loads(line) for line in SAMPLE.read_text(encoding="utf-8").splitlines()]
+
+
+def write_jsonl(path, records):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    lines = (json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+    path.write_text("".join(lines), encoding="utf-8")
+    return path
+
+
+def stored(store):
+    """Rows by id, as any Parquet reader sees them."""
+    rows = pq.read_table(store / "documents").to_pylist()
+    by_id = {row["id"]: row for row in rows}
+    assert len(by_id) == len(rows)
+    return by_id
+
+
+def counts(report):
+    return report.processed, report.unchanged, report.skipped, report.failed
+
+
+def cli(*arguments, **options):
+    command = [sys.executable, "-m", "jurisner", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, **({"encoding": "utf-8"} | options))
+
+
+def http(url, method="GET", body=None, headers=None, context=None):
+    data = None if body is None else json.dumps(body).encode()
+    headers = {"content-type": "application/json"} | (headers or {})
+    request = urllib.request.Request(url, data, headers, method=method)
+    with urllib.request.urlopen(request, context=context) as answer:
+        return json.load(answer)

@@ -1,0 +1,31 @@
+import pytest
+
+from jurisner.errors import DeviceError
+from jurisner.recognition import devices
+from jurisner.recognition.session import load_recognizer
+from jurisner.training.scoring import predict, score_spans
+from tests.helpers import RULINGS
+
+
+def test_without_a_gpu_cuda_fails_and_auto_takes_the_cpu(monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    with pytest.raises(DeviceError, match="no NVIDIA GPU"):
+        load_recognizer(device="cuda")
+    assert load_recognizer(device="auto").network.device == "cpu"
+
+
+@pytest.mark.skipif(devices.gpu_present(), reason="needs a machine where CUDA cannot start")
+@pytest.mark.parametrize("device", ["auto", "cuda"])
+def test_an_unusable_gpu_never_falls_back(monkeypatch, capfd, device):
+    monkeypatch.setattr(devices, "gpu_present", lambda: True)
+    with pytest.raises(DeviceError, match="--device cpu"):
+        load_recognizer(device=device)
+    assert capfd.readouterr().out == ""
+
+
+@pytest.mark.skipif(not devices.gpu_present(), reason="needs an NVIDIA GPU")
+def test_the_gpu_agrees_with_the_cpu(recognizer):
+    texts = [ruling["text"] for ruling in RULINGS]
+    on_gpu = load_recognizer(device="cuda")
+    assert on_gpu.network.device == "cuda"
+    assert score_spans(predict(recognizer, texts), predict(on_gpu, texts)).micro.f1 > 0.98

@@ -1,0 +1,125 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+from jurisner.errors import ModelError, UsageError
+from jurisner.recognition.recognizer import Recognizer
+from jurisner.training import loop, teacher_labels
+from jurisner.training.checkpoints import load_checkpoint
+from jurisner.training.corpora import Example, Span
+from jurisner.training.distillation import distill
+from jurisner.training.evaluation import evaluate
+from jurisner.training.finetune import train
+from jurisner.training.lessons import Excerpt, cut_excerpts, gold_lesson, stack
+from jurisner.training.options import StudentOptions
+from jurisner.training.passages import choose_passages
+from tests.helpers import write_jsonl
+from tests.toy import OPTIONS, records, write_conll
+
+
+def train_toy(toy, out, **changes):
+    options = replace(OPTIONS, **changes)
+    return train(base=str(toy.base), train=toy.train, dev=toy.dev, out=out, options=options)
+
+
+def weights(folder):
+    return torch.cat([p.flatten() for p in load_checkpoint(folder).model.parameters()])
+
+
+def interrupt(patch, owner, name, *, after):
+    real, calls = getattr(owner, name), []
+
+    def counted(*arguments):
+        calls.append(None)
+        if len(calls) > after:
+            raise KeyboardInterrupt
+        return real(*arguments)
+
+    patch.setattr(owner, name, counted)
+
+
+def test_learns_the_labels_in_the_data_and_keeps_the_best_epoch(toy):
+    result = evaluate(toy.checkpoint, toy.dev, device="cpu")
+    record = json.loads((toy.checkpoint / "training.json").read_text())
+    assert list(result.labels) == ["DROGA", "JUIZ"]
+    assert result.micro.f1 == pytest.approx(max(record["dev_f1"]), abs=0.01)
+    assert result.micro.f1 > 0.95
+
+
+def test_trains_and_scores_on_conll(toy, tmp_path):
+    corpus = write_conll(tmp_path / "train.conll", records(150, seed=3, entities=2))
+    dev = write_conll(tmp_path / "dev.conll", records(30, seed=4, entities=2))
+    train(base=str(toy.base), train=corpus, dev=dev, out=tmp_path / "out", options=OPTIONS)
+    assert evaluate(tmp_path / "out", dev, device="cpu").micro.f1 > 0.95
+
+
+def test_only_first_pieces_are_labelled_and_windows_cover_all(toy):
+    encoder = load_checkpoint(toy.checkpoint).recognizer().encoder
+    lesson = gold_lesson(Example("de maconha " * 100, (Span(3, 10, "X"),)), encoder, ["X"])
+    _, targets = stack([Excerpt(lesson, 0, 4)], encoder)
+    assert targets[0].tolist() == [[0] * 3, [1, 0, 0], [0, 1, 0], [0] * 3, [1, 0, 0], [0] * 3]
+    for seed in range(20):
+        excerpts = cut_excerpts([lesson], size=30, overlap=8, random=np.random.default_rng(seed))
+        assert {at for e in excerpts for at in range(e.start, e.end)} == set(range(300))
+        assert all(0 < e.end - e.start <= 30 for e in excerpts)
+
+
+def test_a_resumed_job_equals_an_undisturbed_one(toy, tmp_path, monkeypatch):
+    options = {"epochs": 2, "accumulate": 3}
+    whole = train_toy(toy, tmp_path / "whole", **options)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(loop, "SECONDS_BETWEEN_SAVES", 0)
+        interrupt(patch, loop.Trainer, "_learn", after=whole.step - 3)
+        train_toy(toy, tmp_path / "resumed", **options)
+    interrupt(monkeypatch, loop.Trainer, "_learn", after=3)
+    assert train_toy(toy, tmp_path / "resumed", **options) == whole
+    assert torch.equal(weights(tmp_path / "resumed"), weights(tmp_path / "whole"))
+    assert train_toy(toy, tmp_path / "resumed", **options) == whole
+
+
+def test_another_job_does_not_overwrite_a_checkpoint(toy):
+    for folder in (toy.checkpoint, toy.base):
+        with pytest.raises(UsageError, match="other data or settings"):
+            train_toy(toy, folder, seed=9)
+
+
+def test_wrong_settings_are_explained(toy, tmp_path):
+    with pytest.raises(UsageError, match="at most 66 pieces"):
+        train_toy(toy, tmp_path, window=128)
+    with pytest.raises(ModelError, match="no trained token-classification head"):
+        evaluate(toy.base, toy.dev)
+
+
+def test_distilling_learns_from_the_teacher_and_resumes_its_labels(toy, tmp_path, monkeypatch):
+    unlabelled = write_jsonl(tmp_path / "raw.jsonl", records(120, seed=5))
+    monkeypatch.setattr(teacher_labels, "CHUNK_PASSAGES", 40)
+
+    def teach():
+        return distill(
+            teacher=str(toy.checkpoint),
+            unlabelled=[unlabelled],
+            train=toy.train,
+            dev=toy.dev,
+            out=tmp_path / "student",
+            student=StudentOptions(base=str(toy.base), layers=1, vocabulary=200, gold_repeats=0),
+            options=OPTIONS,
+        )
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        interrupt(patch, Recognizer, "word_probabilities", after=2)
+        teach()
+    interrupt(monkeypatch, Recognizer, "word_probabilities", after=1)
+    teach()
+    student = load_checkpoint(tmp_path / "student")
+    assert student.model.config.num_hidden_layers == 1
+    assert student.tokenizer.tokenize("COCAÍNA") == ["cocaina"]
+    assert evaluate(tmp_path / "student", toy.dev, device="cpu").micro.f1 > 0.9
+
+
+def test_passages_with_new_names_go_first():
+    boilerplate = [f"nego provimento ao recurso {n}" for n in range(100, 200)]
+    named = "Ana Prado e Bruno Leal contra Célia Matoso"
+    assert choose_passages([*boilerplate, named], words=8000, seed=0)[0] == named
