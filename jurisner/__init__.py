@@ -3,6 +3,7 @@
 Names load on first use, so that importing the package costs nothing.
 """
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +18,9 @@ if TYPE_CHECKING:
     from jurisner.recognition.session import load_recognizer as load_recognizer
 
 __version__ = "0.1.0"
+
+# ONNX Runtime reports to its makers over the network unless this is set before it loads.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 _HOMES = {
     "Document": "documents",

@@ -4,7 +4,7 @@ import base64
 import os
 import ssl
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -44,7 +44,7 @@ class ServerError(SearchIndexError):
 class Connection:
     address: ServerAddress
     client: Any
-    streaming_bulk: Callable[..., Iterator[tuple[bool, dict[str, Any]]]]
+    streaming_bulk: Callable[..., Iterable[tuple[bool, dict[str, Any]]]]
     errors: tuple[type[Exception], ...]
 
     def call(self, request: Callable[[], Answer], *, retries: int = RETRIES) -> Answer:
@@ -63,7 +63,7 @@ class Connection:
 
 
 def connect(address: ServerAddress) -> Connection:
-    options = {"headers": _authorization(), "max_retries": 0} | _tls(address)
+    options: dict[str, Any] = {"headers": _authorization(), "max_retries": 0} | _tls(address)
     client = elasticsearch.Elasticsearch(
         address.server, request_timeout=_TIMEOUT_SECONDS, **options
     )

@@ -56,4 +56,4 @@ def first_rank(day: datetime.date) -> int:
 
 
 def last_rank(day: datetime.date) -> int:
-    return first_rank(day) + 2**_TIE_BITS - 1
+    return first_rank(day) + (1 << _TIE_BITS) - 1

@@ -13,7 +13,7 @@ from jurisner.recognition.session import load_recognizer
 _BATCH_CHARACTERS = 600_000
 
 
-class RecognizerHandler(ModelHandler[str | Document, PredictionResult, Recognizer]):
+class RecognizerHandler(ModelHandler[str | Document, PredictionResult, Recognizer]):  # type: ignore[misc]
     """Takes strings or `Document`s. Each result's `inference` is a tuple of `Mention`s."""
 
     def __init__(

@@ -14,7 +14,7 @@ _CLUTTER = {"Thumbs.db", "desktop.ini", "__MACOSX", "_SUCCESS", "_metadata", "_c
 def resolve_inputs(inputs: Iterable[str | Path]) -> list[Path]:
     """The files and folders that `inputs` name, each once, in the order given."""
     roots: dict[Path, None] = {}
-    for given in map(os.fspath, inputs):
+    for given in map(str, inputs):
         matches = [given] if os.path.lexists(given) else sorted(glob.glob(given, recursive=True))
         if not matches:
             raise UsageError(f"Nothing is at {given}. Give a file, a folder or a glob.")

@@ -104,7 +104,7 @@ def _base_pieces(
     encoder = PieceEncoder(base.plain_tokenizer(), case_types=False)
     known = base.tokenizer.get_vocab()
     pieces = []
-    for piece in map(vocabulary.id_to_token, range(vocabulary.get_vocab_size())):
+    for piece, _ in sorted(vocabulary.get_vocab().items(), key=lambda item: item[1]):
         bare = piece.removeprefix("##")
         if piece in specials:
             pieces.append([specials[piece] or 0])

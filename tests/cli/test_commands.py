@@ -86,6 +86,11 @@ def test_errors_name_the_cause(tmp_path, arguments, status, message):
     assert "Traceback" not in done.stderr
 
 
+def test_tagging_leaves_no_telemetry_behind(tmp_path):
+    assert cli("tag", SAMPLE, env={"HOME": str(tmp_path)}).returncode == 0
+    assert not list(tmp_path.rglob("*Microsoft*"))
+
+
 def test_search_formats(store):
     def output(kind):
         arguments = ["--entity", "PESSOA:tavolari", "--to", "31/12/2023", "--format", kind]

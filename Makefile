@@ -1,0 +1,36 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+.PHONY: demo test lint benchmark model
+
+demo: $(VENV)/.installed
+	$(BIN)/jurisner demo
+
+test: $(VENV)/.installed-dev
+	$(BIN)/pytest
+
+lint: $(VENV)/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+benchmark: $(VENV)/.installed-benchmark
+	$(BIN)/python -m benchmarks.throughput $(RULINGS)
+
+model: $(VENV)/.installed-dev
+	PATH="$(abspath $(BIN)):$$PATH" recipes/bundled.sh $(CORPUS) $(RULINGS) $(WORK)
+
+$(BIN)/uv:
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet uv
+
+INSTALL = $(BIN)/uv pip install --quiet --python $(BIN)/python --editable
+
+$(VENV)/.installed: pyproject.toml | $(BIN)/uv
+	$(INSTALL) .
+	touch $@
+
+$(VENV)/.installed-%: pyproject.toml | $(BIN)/uv
+	$(INSTALL) '.[train,$*]'
+	touch $@

@@ -1,0 +1,84 @@
+"""Time the whole `jurisner run` process beside multilingual BERT-base, in one go.
+
+python -m benchmarks.throughput RULINGS...
+"""
+
+import argparse
+import contextlib
+import json
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from jurisner.recognition.devices import usable_cores
+from jurisner.sources.outcomes import Read
+from jurisner.sources.reader import Reader
+
+FULL_RULING_WORDS = range(1000, 20_000)
+
+
+def choose_rulings(inputs: list[str], words: int, seed: int) -> list[str]:
+    """Distinct full rulings, at random, until they hold `words` words."""
+    texts = (o.document.text for o in Reader(inputs) if isinstance(o, Read) and o.document.court)
+    pool = list(dict.fromkeys(text for text in texts if len(text.split()) in FULL_RULING_WORDS))
+    random.Random(seed).shuffle(pool)
+    chosen = []
+    for text in pool:
+        chosen.append(text)
+        words -= len(text.split())
+        if words <= 0:
+            return chosen
+    sys.exit(f"The input is {words:,} words short of full rulings that name their court.")
+
+
+def time_run(texts: list[str], scratch: Path, device: str) -> dict[str, float]:
+    """One file in; a new store, with its embedded index, out."""
+    rulings = scratch / "rulings.jsonl"
+    rulings.write_text("".join(json.dumps({"text": text}) + "\n" for text in texts))
+    command = [sys.executable, "-m", "jurisner", "run", str(rulings), "--json", "--device", device]
+    started = time.perf_counter()
+    process = subprocess.Popen([*command, "--store", scratch / "store"], stdout=subprocess.PIPE)
+    output = process.stdout.read()
+    _, status, usage = os.wait4(process.pid, 0)
+    seconds = time.perf_counter() - started
+    if status or (report := json.loads(output))["processed"] != len(texts):
+        sys.exit("The run did not process every ruling.")
+    return {
+        "rulings": len(texts),
+        "words": report["words"],
+        "seconds": round(seconds, 1),
+        "words_per_second": round(report["words"] / seconds),
+        "busy_cores": round((usage.ru_utime + usage.ru_stime) / seconds, 2),
+        "peak_megabytes": round(usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6),
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("inputs", nargs="+")
+    parser.add_argument("--words", type=int, default=500_000)
+    parser.add_argument("--peer-seconds", type=float, default=30)
+    parser.add_argument("--device", default="cpu", help="for jurisner; the peers use the CPU")
+    parser.add_argument("--seed", type=int, default=0)
+    given = parser.parse_args()
+    texts = choose_rulings(given.inputs, given.words, given.seed)
+    with tempfile.TemporaryDirectory() as scratch, contextlib.redirect_stdout(sys.stderr):
+        ours = time_run(texts, Path(scratch), given.device)
+
+        # Only now, since a child's peak memory starts from its parent's.
+        from benchmarks.peers import Peers
+
+        peers = Peers(texts, Path(scratch), seconds=given.peer_seconds)
+        timers = (peers.transformers_pipeline, peers.onnx_runtime_int8, peers.openvino_int8)
+        theirs = {timer.__name__: round(timer()) for timer in timers}
+    ratio = round(ours["words_per_second"] / max(theirs.values()), 2)
+    result = {"cores": usable_cores(), "jurisner": ours, "peer_words_per_second": theirs}
+    print(json.dumps(result | {"times_fastest_peer": ratio}, indent=2))
+
+
+if __name__ == "__main__":
+    main()
