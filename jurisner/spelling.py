@@ -11,6 +11,7 @@ LETTER_RUN = rf"[^\W_]++(?:[{INVISIBLE}]*+(?:[^\W_]|[{COMBINING_MARKS}])++)*+"
 """Letters and digits, with any separate accents and soft hyphens among them."""
 
 _UNSPOKEN = re.compile(f"[{COMBINING_MARKS}{INVISIBLE}]+")
+_NOT_LETTERS = re.compile(r"[\W_]+")
 
 
 def fold(text: str) -> str:
@@ -18,3 +19,8 @@ def fold(text: str) -> str:
     if text.isascii():
         return text.lower()
     return _UNSPOKEN.sub("", unicodedata.normalize("NFKD", text).lower())
+
+
+def squeeze(name: str) -> str:
+    """Only the letters and digits, folded: TJ-SP is tjsp."""
+    return _NOT_LETTERS.sub("", fold(name))

@@ -34,9 +34,6 @@ def cli(*arguments, **options):
     return subprocess.run(command, capture_output=True, **({"encoding": "utf-8"} | options))
 
 
-def http(url, method="GET", body=None, headers=None, context=None):
-    data = None if body is None else json.dumps(body).encode()
-    headers = {"content-type": "application/json"} | (headers or {})
-    request = urllib.request.Request(url, data, headers, method=method)
-    with urllib.request.urlopen(request, context=context) as answer:
+def http(url, method="GET"):
+    with urllib.request.urlopen(urllib.request.Request(url, method=method)) as answer:
         return json.load(answer)

@@ -38,14 +38,13 @@ def demo(
 
 
 def _holds_other_documents(store: Path) -> bool:
-    import pyarrow.parquet as pq
-
     from jurisner.store.layout import Store
+    from jurisner.store.rows import ids_in
 
     return any(
         not document_id.startswith(_SAMPLE_ID_PREFIX)
         for file in Store(store).files()
-        for document_id in pq.ParquetFile(file).read(["id"])[0].to_pylist()
+        for document_id in ids_in(file)
     )
 
 

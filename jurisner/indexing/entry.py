@@ -7,7 +7,8 @@ from typing import Any
 
 from jurisner.documents import Document
 from jurisner.indexing.cpf import mask_cpf, mask_values
-from jurisner.indexing.terms import entity_terms, label_term, squeeze, text_terms
+from jurisner.indexing.terms import entity_terms, label_term, text_terms
+from jurisner.spelling import squeeze
 
 LAYOUT = 1
 """Raised when entries or terms change, so that the next run writes every entry again."""

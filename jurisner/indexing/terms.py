@@ -8,24 +8,24 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from jurisner.spelling import LETTER_RUN, fold
+from jurisner.spelling import LETTER_RUN, fold, squeeze
 
 _TOKEN = re.compile(rf"\d{{1,3}}(?:\.\d{{3}})+(?!\d)[ºª]?|{LETTER_RUN}")
 _ORDINAL = re.compile(r"(?<=\d)[oa]$")
-_NOT_LETTERS = re.compile(r"[\W_]+")
 _MAX_TERM = 64
 _CACHED_TERMS = 100_000
 
-# Tried in order on unaccented words of five letters or more; the first that fits applies.
+# Tried in order on unaccented words; the first that fits applies.
 _PLURALS = [
     (re.compile(ending + "$"), singular)
     for ending, singular in [
-        ("[oa]es", "ao"),
+        ("(?<=..)[oa]es", "ao"),
         ("^((?:in)?ut|fac|dific|(?:in)?hab|frag|deb|projet|text)eis", r"\1il"),
-        ("([aeou])is", r"\1l"),
-        ("^(jur|tax)is", r"\1i"),
-        ("is", "il"),
+        ("(?<=..)([aeou])is", r"\1l"),
+        ("(?<=...)(?<!jur)(?<!tax)is", "il"),
         ("ns", "m"),
+        ("^paises", "pai"),  # without its accent, país reads as the plural of pai
+        ("s", ""),
     ]
 ]
 
@@ -42,20 +42,13 @@ def stem(token: str) -> str:
     word = plain(token)
     if len(word) < 4 or not word.isalpha():
         return word
-    for ending, singular in _PLURALS if len(word) > 4 else []:
+    for ending, singular in _PLURALS if word.endswith("s") else ():
         word, changed = ending.subn(singular, word)
         if changed:
             break
-    else:
-        word = word.removesuffix("s")
     if (word[-1] == "e" and len(word) > 3) or (word[-1] in "ao" and len(word) > 5):
         return word[:-1]
     return word
-
-
-def squeeze(name: str) -> str:
-    """Only the letters and digits, folded: TJ-SP is tjsp."""
-    return _NOT_LETTERS.sub("", fold(name))
 
 
 def text_terms(text: str) -> list[str]:

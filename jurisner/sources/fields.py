@@ -12,7 +12,7 @@ from jurisner.errors import InputError
 from jurisner.sources.dates import parse_date
 from jurisner.sources.outcomes import Failed, Outcome, Read, Skipped
 from jurisner.sources.text import MAX_DOCUMENT_CHARACTERS
-from jurisner.spelling import fold
+from jurisner.spelling import squeeze
 
 # Search servers refuse ids over 512 bytes, and a clash adds a suffix.
 MAX_ID_BYTES = 400
@@ -22,7 +22,8 @@ _ROLES = ("text", "id", "court", "date")
 _SEALED_FIELD = re.compile(
     r"(?:ind|is|em|flag)?(?:sealed|(?:nivel(?:de)?)?sigilo(?:so)?|segredo(?:de)?justica)"
 )
-_NOT_SEALED = {"", "0", "0.0", "false", "falso", "f", "n", "nao", "no", "none", "null", "publico"}
+_NOT_SEALED = re.compile(r"0*|f(?:als[eo])?|n(?:ao|o|one|ull|an)?|public[oa]|semsigilo.*")
+_plain_name = lru_cache(4096)(squeeze)
 _HALF_CHARACTER = re.compile(r"[\ud800-\udfff]")
 
 
@@ -79,11 +80,6 @@ def _read(fields: dict[str, Any], source: str) -> Read:
     return Read(Document(document_id, text, court, date, fields, source=source), warning=warning)
 
 
-@lru_cache(4096)
-def _plain_name(name: str) -> str:
-    return re.sub(r"[\W_]", "", fold(name))
-
-
 def _field_for(role: str, names: list[str]) -> str | None:
     if role in names:
         return role
@@ -92,7 +88,7 @@ def _field_for(role: str, names: list[str]) -> str | None:
 
 def _is_sealed(record: Mapping[str, Any]) -> bool:
     return any(
-        fold(str(value)).strip() not in _NOT_SEALED
+        not _NOT_SEALED.fullmatch(squeeze(str(value)))
         for name, value in record.items()
         if _SEALED_FIELD.fullmatch(_plain_name(name))
     )

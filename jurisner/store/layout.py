@@ -1,17 +1,19 @@
 """The store's folder, as readers see it. See docs/store.md for the format."""
 
 import json
+import re
 import uuid
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from jurisner.errors import StoreError
+from jurisner.errors import StoreError, UsageError
 from jurisner.files import replacing
 
 FORMAT = 1
 EMBEDDED = "embedded"
 NO_INDEX = "none"
+_URL = re.compile(r"\w{2,}:/")
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,8 @@ class Commit:
 
 class Store:
     def __init__(self, path: str | Path) -> None:
+        if _URL.match(str(path)):
+            raise UsageError(f"The store must be a local or mounted folder, not {path}.")
         self.path = Path(path).absolute()
         self.documents = self.path / "documents"
         self.commits = self.path / "commits"
@@ -79,7 +83,7 @@ class Store:
             partial.write_text(json.dumps(asdict(commit)))
 
     def files(self, *, after_commit: int = 0) -> list[Path]:
-        """The live Parquet files, of which those written after a commit hold all its successors."""
+        """The live Parquet files. Only those written after a commit can hold later changes."""
         files = sorted(self.documents.glob("part-*.parquet"))
         return [file for file in files if int(file.name.split("-")[1]) > after_commit]
 

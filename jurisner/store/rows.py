@@ -4,9 +4,11 @@ import datetime
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from jurisner.documents import Document, Mention, text_hash
 
@@ -95,6 +97,11 @@ def documents_of(table: pa.Table) -> Iterator[Document]:
         yield Document(
             row["id"], row["text"], row["court"], row["date"], metadata, mentions, row["source"]
         )
+
+
+def ids_in(path: Path) -> list[str]:
+    with pq.ParquetFile(path) as file:
+        return list(file.read(["id"])[0].to_pylist())
 
 
 def versions_of(table: pa.Table) -> Iterator[Version]:

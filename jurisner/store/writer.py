@@ -14,7 +14,7 @@ from jurisner.errors import StoreError, UsageError
 from jurisner.files import flush_to_disk
 from jurisner.store.catalog import Catalog
 from jurisner.store.layout import Commit, Store, StoreSettings
-from jurisner.store.rows import SCHEMA
+from jurisner.store.rows import SCHEMA, ids_in
 
 _LEASE_FILE = ".lease"
 
@@ -77,7 +77,7 @@ class StoreWriter:
         last_places = {
             document_id: (shard, row)
             for shard in shards
-            for row, document_id in enumerate(pq.read_table(shard, columns=["id"])[0].to_pylist())
+            for row, document_id in enumerate(ids_in(shard))
             if document_id not in deleted_ids
         }
         outgoing = deleted_ids | last_places.keys()
@@ -111,7 +111,7 @@ def _new_rows(
     shards: Sequence[Path], last_places: Mapping[str, tuple[Path, int]], commit: int
 ) -> Iterator[pa.Table]:
     for shard in shards:
-        table = pq.read_table(shard)
+        table = pq.ParquetFile(shard).read()
         ids = table["id"].to_pylist()
         table = table.filter([last_places.get(one) == (shard, row) for row, one in enumerate(ids)])
         numbers = pa.repeat(pa.scalar(commit, pa.int64()), len(table))

@@ -1,4 +1,4 @@
-"""A real Elasticsearch with TLS, client certificates, users and API keys."""
+"""A real Elasticsearch with TLS, client certificates and users."""
 
 import base64
 import hashlib
@@ -11,7 +11,8 @@ import trustme
 from jurisner import JurisnerError, run, search
 from jurisner.indexing import connection
 from jurisner.sample import SAMPLE
-from tests.helpers import RULINGS, cli, http
+from tests.helpers import RULINGS, cli
+from tests.relay import relay_to
 
 PASSWORD = "s3nha:çom@tudo"
 PRIVILEGES = {"writer": ["manage", "write", "read"], "reader": ["view_index_metadata", "read"]}
@@ -24,7 +25,7 @@ def password_hash():
 
 
 @pytest.fixture(scope="module")
-def secured(start_server, tmp_path_factory):
+def tls(tmp_path_factory):
     authority = trustme.CA()
     own, client = authority.issue_cert("127.0.0.1"), authority.issue_cert("client.test")
     folder = tmp_path_factory.mktemp("tls")
@@ -35,11 +36,16 @@ def secured(start_server, tmp_path_factory):
     }
     for name, blob in files.items():
         blob.write_to_path(folder / name)
+    return authority, own, {name: str(folder / name) for name in files}
+
+
+@pytest.fixture(scope="module")
+def secured(start_server, tls):
+    authority, own, _ = tls
     roles = {
         role: {"indices": [{"names": ["rulings*"], "privileges": privileges}]}
         for role, privileges in PRIVILEGES.items()
     }
-    roles["writer"]["cluster"] = ["manage_own_api_key"]
     port = start_server(
         "elasticsearch",
         settings={
@@ -61,25 +67,23 @@ def secured(start_server, tmp_path_factory):
             "roles.yml": "".join(f"{n}: {json.dumps(r)}\n" for n, r in roles.items()).encode(),
         },
     )
-    return f"https://127.0.0.1:{port}", {name: str(folder / name) for name in files}
+    return f"https://127.0.0.1:{port}"
 
 
 @pytest.fixture
-def sign_in(secured, monkeypatch):
+def sign_in(tls, monkeypatch):
     monkeypatch.setattr(connection, "FIRST_PAUSE_SECONDS", 0.01)
 
     def with_settings(**changes):
-        for name, value in (
-            secured[1] | {"USER": "writer", "PASSWORD": PASSWORD} | changes
-        ).items():
+        for name, value in (tls[2] | {"USER": "writer", "PASSWORD": PASSWORD} | changes).items():
             monkeypatch.setenv(f"JURISNER_INDEX_{name}", value)
-        return secured[0]
 
     return with_settings
 
 
-def test_passwords_and_certificates(tmp_path, sign_in):
-    url = f"{sign_in()}/rulings"
+def test_passwords_and_certificates(tmp_path, secured, sign_in):
+    sign_in()
+    url = f"{secured}/rulings"
     done = cli("run", SAMPLE, "--store", tmp_path, "--index", url)
     assert done.returncode == 0, done.stderr
     written = b"".join(file.read_bytes() for file in tmp_path.rglob("*") if file.is_file())
@@ -91,15 +95,18 @@ def test_passwords_and_certificates(tmp_path, sign_in):
         run(SAMPLE, store=tmp_path)
 
 
-def test_api_keys(tmp_path, secured, sign_in):
-    server, files = secured
-    context = ssl.create_default_context(cafile=files["CA_FILE"])
-    context.load_cert_chain(files["CLIENT_CERT"], files["CLIENT_KEY"])
-    basic = {"authorization": "Basic " + base64.b64encode(f"writer:{PASSWORD}".encode()).decode()}
-    key = http(f"{server}/_security/api_key", "POST", {"name": "test"}, basic, context)["encoded"]
-    sign_in(USER="", PASSWORD="", API_KEY=key)
-    run(SAMPLE, store=tmp_path, index=f"{server}/rulings-by-key")
-    assert search("", store=tmp_path).total == len(RULINGS)
+def test_api_keys_and_certificates_reach_either_server(tmp_path, server, tls, sign_in):
+    """Through a relay, since these builds cannot issue API keys and OpenSearch's has no TLS."""
+    authority, own, _ = tls
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    context.verify_mode = ssl.CERT_REQUIRED
+    authority.configure_trust(context)
+    own.configure_cert(context)
+    sign_in(USER="", PASSWORD="", API_KEY="a2V5")
+    with relay_to(server, tls=context) as relay:
+        run(SAMPLE, store=tmp_path, index=relay.url)
+        assert search("", store=tmp_path).total == len(RULINGS)
+    assert relay.authorizations == {"ApiKey a2V5"}
 
 
 @pytest.mark.parametrize(
@@ -112,7 +119,8 @@ def test_api_keys(tmp_path, secured, sign_in):
         ({"CA_FILE": "/missing"}, "certificate file is unusable"),
     ],
 )
-def test_access_is_checked_before_anything_is_tagged(tmp_path, sign_in, changes, message):
+def test_access_is_checked_before_anything_is_tagged(tmp_path, secured, sign_in, changes, message):
+    sign_in(**changes)
     with pytest.raises(JurisnerError, match=message):
-        run(SAMPLE, store=tmp_path, index=f"{sign_in(**changes)}/rulings-refused")
+        run(SAMPLE, store=tmp_path, index=f"{secured}/rulings-refused")
     assert not list(tmp_path.rglob("*.parquet"))

@@ -1,11 +1,7 @@
 """What only a server can do, or do wrong."""
 
-import http.client as http_client
-import json
 import socket
-import threading
 import uuid
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
@@ -14,6 +10,7 @@ from jurisner.indexing import connection
 from jurisner.indexing import server as server_index
 from jurisner.sample import SAMPLE
 from tests.helpers import RULINGS, counts, http, stored, write_jsonl
+from tests.relay import relay_to
 
 
 @pytest.fixture(autouse=True)
@@ -28,51 +25,8 @@ def url(server):
 
 @pytest.fixture
 def relay(server):
-    """Stands before the real server, and spoils the bulk requests that `faults` lists."""
-
-    class Relay(BaseHTTPRequestHandler):
-        def relay(self):
-            body = self.rfile.read(int(self.headers.get("content-length", 0)))
-            is_bulk = "_bulk" in self.path and b"jurisner-probe" not in body
-            fault = proxy.faults.pop(0) if is_bulk and proxy.faults else None
-            if is_bulk:
-                proxy.bulk_sizes.append(len(body))
-            if fault == "busy":
-                return self.answer(429, [("content-type", "application/json")], b"{}")
-            upstream = http_client.HTTPConnection(server.removeprefix("http://"))
-            sent = body.split(b"\n", 2)[2] if fault == "item" else body
-            upstream.request(
-                self.command, self.path, sent, {**self.headers, "Content-Length": len(sent)}
-            )
-            reply = upstream.getresponse()
-            content = reply.read()
-            if fault == "item":
-                refused = {"index": {"_id": "?", "status": 429, "error": {"type": "rejected"}}}
-                items = [refused, *json.loads(content)["items"]]
-                content = json.dumps({"errors": True, "items": items}).encode()
-            return (
-                None if fault == "lost" else self.answer(reply.status, reply.getheaders(), content)
-            )
-
-        def answer(self, status, headers, content):
-            self.send_response(status)
-            for name, value in headers:
-                if name.lower() not in ("content-length", "transfer-encoding"):
-                    self.send_header(name, value)
-            self.end_headers()
-            self.wfile.write(content)
-
-        do_GET = do_PUT = do_POST = relay
-
-        def log_message(self, *_):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Relay) as proxy:
-        proxy.faults, proxy.bulk_sizes = [], []
-        proxy.url = f"http://127.0.0.1:{proxy.server_port}/test-{uuid.uuid4().hex}"
-        threading.Thread(target=proxy.serve_forever, daemon=True).start()
-        yield proxy
-        proxy.shutdown()
+    with relay_to(server) as running:
+        yield running
 
 
 def test_the_name_is_an_alias_with_an_entry_for_each_document(tmp_path, url):
