@@ -1,6 +1,7 @@
 """Read labelled text: CoNLL, or JSON Lines with `text` and `entities`."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
@@ -29,7 +30,7 @@ class Example:
 
 def read_corpus(path: Path) -> list[Example]:
     # Not `splitlines`, which also breaks at separators that JSON strings may hold unescaped.
-    lines = read_text(path).split("\n")
+    lines = re.split(r"\r\n?|\n", read_text(path))
     first = next((line.lstrip() for line in lines if line.strip()), "")
     is_json = first.startswith("{") and '"' in first
     examples = list((_read_span_lines if is_json else _read_conll)(path, lines))

@@ -17,6 +17,7 @@ def corpus(tmp_path, content, encoding="utf-8"):
     ("content", "encoding"),
     [
         ("José B-P\nLeal I-P\ne O\nAna B-P\n\nfim O", "utf-8"),
+        ("José B-P\rLeal I-P\re O\rAna B-P\r\rfim O", "utf-16"),
         ("-DOCSTART- O\n\nJosé N I-P\nLeal N I-P\ne C O\nAna N I-P\n\n\nfim N O\n", "latin-1"),
         ("# id = 1\r\nJosé\tB-P\r\nLeal\tE-P\r\ne\tO\r\nAna\tS-P\r\n\r\nfim\tO\r\n", "utf-8-sig"),
     ],
