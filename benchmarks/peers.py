@@ -14,11 +14,10 @@ from pathlib import Path
 
 import numpy as np
 import onnx
-import torch
 import transformers
 from onnxruntime.quantization import QuantType, quantize_dynamic
 
-from jurisner.export.convert import fused_attention_count, fused_graph
+from jurisner.export.convert import fused_attention_count, fused_graph, trace
 from jurisner.recognition.decoding import bio_tags
 from jurisner.recognition.pieces import Batch
 from jurisner.recognition.session import OnnxNetwork
@@ -103,9 +102,8 @@ class Peers:
         import nncf
         import openvino
 
-        example = {name: torch.from_numpy(array) for name, array in self._windows[0].items()}
-        converted = openvino.convert_model(self._model, example_input=example)
-        converted.reshape({name: [1, WINDOW] for name in example})
+        converted = openvino.convert_model(trace(self._model, self._scratch))
+        converted.reshape({name: [1, WINDOW] for name in self._windows[0]})
         quantised = nncf.quantize(
             converted,
             nncf.Dataset(self._windows[:16]),

@@ -73,7 +73,7 @@ def main() -> None:
         from benchmarks.peers import Peers
 
         peers = Peers(texts, Path(scratch), seconds=given.peer_seconds)
-        timers = (peers.transformers_pipeline, peers.onnx_runtime_int8, peers.openvino_int8)
+        timers = (peers.openvino_int8, peers.onnx_runtime_int8, peers.transformers_pipeline)
         theirs = {timer.__name__: round(timer()) for timer in timers}
     ratio = round(ours["words_per_second"] / max(theirs.values()), 2)
     result = {"cores": usable_cores(), "jurisner": ours, "peer_words_per_second": theirs}

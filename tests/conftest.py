@@ -75,4 +75,4 @@ def toy(tmp_path_factory):
 def toy_model(toy):
     from jurisner.export.exporter import export
 
-    return export(toy.checkpoint, out=toy.folder / "model", check=toy.dev).folder
+    return export(toy.checkpoint, out=toy.folder / "model").folder

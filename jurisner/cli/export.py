@@ -9,7 +9,7 @@ def export(
     out: Annotated[Path, Option(help="The model folder to write.")],
     check: Annotated[
         Path | None,
-        Option(help="Text to compare on, best labelled.  [default: the bundled sample]"),
+        Option(help="Text to compare on.  [default: its dev corpus, or the bundled sample]"),
     ] = None,
     int8: Annotated[bool, Option(help="Quantise; otherwise the CPU graph is fp32.")] = True,
     open_cost: Annotated[

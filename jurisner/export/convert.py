@@ -10,6 +10,7 @@ from onnxruntime.transformers.fusion_options import FusionOptions
 from onnxruntime.transformers.optimizer import optimize_model
 
 from jurisner.errors import ModelError
+from jurisner.export.graphs import tidy
 from jurisner.training.checkpoints import input_names
 
 _OPSET = 17
@@ -27,7 +28,7 @@ class _Logits(torch.nn.Module):
         return self.model(**dict(zip(self.names, inputs, strict=True))).logits
 
 
-def fused_graph(model: Any, scratch: Path) -> onnx.ModelProto:
+def trace(model: Any, scratch: Path) -> Path:
     wrapped = _Logits(model).eval()
     mask = torch.ones((2, 9), dtype=torch.int64)
     mask[1, 6:] = 0  # with no padding, tracing would drop the mask
@@ -48,10 +49,14 @@ def fused_graph(model: Any, scratch: Path) -> onnx.ModelProto:
             )
     except RuntimeError as error:
         raise ModelError(f"A {model.config.model_type} cannot be put into ONNX: {error}") from error
+    return traced
+
+
+def fused_graph(model: Any, scratch: Path) -> onnx.ModelProto:
     fusions = FusionOptions("bert")
     fusions.enable_embed_layer_norm = False  # that operator cannot read a table quantised by row
     fused = optimize_model(
-        str(traced),
+        str(trace(model, scratch)),
         "bert",
         num_heads=model.config.num_attention_heads,
         hidden_size=model.config.hidden_size,
@@ -67,3 +72,20 @@ def fused_graph(model: Any, scratch: Path) -> onnx.ModelProto:
 
 def fused_attention_count(graph: onnx.ModelProto) -> int:
     return sum(node.op_type in _FUSED_ATTENTION for node in graph.graph.node)
+
+
+def split_skip_norms(model: onnx.ModelProto) -> None:
+    """For the CPU, where the fused residual and layer norm takes several times as long as both."""
+    for node in [node for node in model.graph.node if node.op_type == "SkipLayerNormalization"]:
+        values, skip, scale, shift, bias = [*node.input, "", ""][:5]
+        normed, _, _, summed = [*node.output, "", "", ""][:4]
+        summed = summed or f"{normed}_summed"
+        if bias:
+            biased = f"{normed}_biased"
+            model.graph.node.append(onnx.helper.make_node("Add", [values, bias], [biased]))
+            values = biased
+        norm = onnx.helper.make_node("LayerNormalization", [summed, scale, shift], [normed])
+        norm.attribute.extend(a for a in node.attribute if a.name == "epsilon")
+        model.graph.node.extend([onnx.helper.make_node("Add", [values, skip], [summed]), norm])
+        model.graph.node.remove(node)
+    tidy(model)

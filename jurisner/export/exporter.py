@@ -7,7 +7,7 @@ from pathlib import Path
 
 from jurisner.errors import UsageError
 from jurisner.export.card import model_card
-from jurisner.export.convert import fused_attention_count, fused_graph
+from jurisner.export.convert import fused_attention_count, fused_graph, split_skip_norms
 from jurisner.export.quantise import quantised_graphs, to_fp16
 from jurisner.export.verify import GraphCheck, check_graphs, read_check_text
 from jurisner.export.weights import write_graphs
@@ -18,9 +18,14 @@ from jurisner.recognition.model_folder import (
     ModelFolder,
     is_model_folder,
 )
+from jurisner.recognition.pieces import Batch
+from jurisner.recognition.recognizer import Recognizer
+from jurisner.recognition.windows import cut_windows
+from jurisner.recognition.words import split_words
 from jurisner.sources.text import read_text
 from jurisner.training.checkpoints import load_checkpoint
 from jurisner.training.finetune import public_name
+from jurisner.training.loop import dev_file_of
 
 
 @dataclass(frozen=True)
@@ -41,7 +46,7 @@ def export(
     """Write `out` only if both graphs pass the check. An earlier export there is replaced."""
     if out.exists() and not (out.is_dir() and (is_model_folder(out) or not any(out.iterdir()))):
         raise UsageError(f"{out} exists and is not a model folder. Choose another --out.")
-    text = read_check_text(check)
+    text = read_check_text(check or dev_file_of(Path(checkpoint)))
     card_notes = read_text(notes) if notes else ""
     loaded = load_checkpoint(checkpoint)
     if open_cost is not None:
@@ -59,9 +64,11 @@ def export(
         fused_layers = fused_attention_count(fused)
         if fused_layers < loaded.model.config.num_hidden_layers:
             log.warning("Attention is fused in only %d layers: expect less speed.", fused_layers)
-        graphs = (
-            quantised_graphs(fused, scratch) if int8 else {"cpu": fused, "cuda": to_fp16(fused)}
-        )
+        if int8:
+            graphs = quantised_graphs(fused, _calibration(original), scratch)
+        else:
+            graphs = {"cpu": fused, "cuda": to_fp16(fused)}
+        split_skip_norms(graphs["cpu"])
         write_graphs(graphs, draft)
         del graphs, fused
         loaded.plain_tokenizer().save(str(draft / TOKENIZER_FILE), pretty=False)
@@ -84,3 +91,14 @@ def export(
         for file in draft.iterdir():
             shutil.move(file, out / file.name)
     return Export(ModelFolder.open(out), checks)
+
+
+def _calibration(recognizer: Recognizer) -> list[Batch]:
+    """From the bundled sample, so that the check's text stays unseen."""
+    encoder = recognizer.encoder
+    size = recognizer.settings.window - encoder.special_count
+    return [
+        encoder.pad([pieces.rows[window.start : window.end]])
+        for pieces in (encoder.encode(split_words(text)) for text in read_check_text(None).texts)
+        for window in cut_windows(len(pieces), size, 0)
+    ]

@@ -1,9 +1,8 @@
 """The CPU (int8) and GPU (fp16) graphs. Both read the same int8 weights, to keep folders small."""
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import onnx
@@ -11,6 +10,10 @@ from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 from onnxruntime.quantization import QuantType, quantize_dynamic
 from onnxruntime.transformers.onnx_model import OnnxModel
+
+from jurisner.export.graphs import add_tensors, initializers, save_graph, tidy
+from jurisner.export.smoothing import Divisors, find_divisors, smoothed
+from jurisner.recognition.pieces import Batch
 
 # Smaller tables (positions, token types) and matrices (the classifier) stay exact at little cost.
 _SMALL_TABLE_ROWS = 1024
@@ -27,35 +30,30 @@ def to_fp16(fused: onnx.ModelProto) -> onnx.ModelProto:
     return graph
 
 
-def quantised_graphs(fused: onnx.ModelProto, scratch: Path) -> dict[str, onnx.ModelProto]:
-    tables = _quantised_tables(fused)
+def quantised_graphs(
+    fused: onnx.ModelProto, calibration: Sequence[Batch], scratch: Path
+) -> dict[str, onnx.ModelProto]:
+    matrices = {name: t.dims[1] for name, t in initializers(fused).items() if len(t.dims) == 2}
+    wide = {name for name, columns in matrices.items() if columns >= _SMALL_MATRIX_COLUMNS}
+    divisors = find_divisors(fused, wide, calibration, scratch)
+    cpu = _with_int8_products(smoothed(fused, divisors), matrices.keys() - wide, scratch)
     gpu = to_fp16(fused)
-    cpu = _with_int8_products(fused, scratch)
+    tables = _quantised_tables(fused)
     _read_int8_tables(cpu, tables)
     _read_int8_tables(gpu, tables)
-    _expand_int8_matrices(gpu, _initializers(cpu))
+    _expand_int8_matrices(gpu, initializers(cpu), divisors)
     return {"cpu": cpu, "cuda": gpu}
 
 
-def _initializers(model: onnx.ModelProto) -> dict[str, TensorProto]:
-    return {tensor.name: tensor for tensor in model.graph.initializer}
-
-
-def _with_int8_products(fused: onnx.ModelProto, scratch: Path) -> onnx.ModelProto:
-    narrow = {
-        name
-        for name, tensor in _initializers(fused).items()
-        if len(tensor.dims) == 2 and tensor.dims[1] < _SMALL_MATRIX_COLUMNS
-    }
-    source, target = scratch / "fused.onnx", scratch / "int8.onnx"
-    onnx.save(copy.deepcopy(fused), source, save_as_external_data=True, location="fused.bin")
+def _with_int8_products(model: onnx.ModelProto, exact: set[str], scratch: Path) -> onnx.ModelProto:
+    target = scratch / "int8.onnx"
     quantize_dynamic(
-        source,
+        save_graph(model, scratch / "smoothed.onnx"),
         target,
         op_types_to_quantize=["MatMul", "Attention"],
         per_channel=True,
         weight_type=QuantType.QInt8,
-        nodes_to_exclude=[node.name for node in fused.graph.node if narrow & set(node.input)],
+        nodes_to_exclude=[node.name for node in model.graph.node if exact & set(node.input)],
         use_external_data_format=True,
         extra_options={"DefaultTensorType": TensorProto.FLOAT},
     )
@@ -64,7 +62,7 @@ def _with_int8_products(fused: onnx.ModelProto, scratch: Path) -> onnx.ModelProt
 
 def _quantised_tables(model: onnx.ModelProto) -> dict[str, Quantised]:
     """Each row of an embedding table gets a scale of its own."""
-    tensors = _initializers(model)
+    tensors = initializers(model)
     tables = {}
     for node in model.graph.node:
         tensor = tensors.get(node.input[0]) if node.op_type == "Gather" else None
@@ -77,7 +75,7 @@ def _quantised_tables(model: onnx.ModelProto) -> dict[str, Quantised]:
 
 def _read_int8_tables(model: onnx.ModelProto, tables: Mapping[str, Quantised]) -> None:
     """Look rows up first and scale only those, so the whole table is never expanded."""
-    tensors = _initializers(model)
+    tensors = initializers(model)
     for node in list(model.graph.node):
         if node.op_type == "Gather" and node.input[0] in tables:
             (table, positions), [out] = node.input, node.output
@@ -89,19 +87,27 @@ def _read_int8_tables(model: onnx.ModelProto, tables: Mapping[str, Quantised]) -
             model.graph.node.remove(node)
             model.graph.node.extend(steps)
     for name, (rows, scales) in tables.items():
-        _add(model, {f"{name}_int8": rows, f"{name}_scales": scales})
-    _tidy(model)
+        add_tensors(model, {f"{name}_int8": rows, f"{name}_scales": scales})
+    tidy(model)
 
 
-def _expand_int8_matrices(gpu: onnx.ModelProto, cpu_tensors: Mapping[str, TensorProto]) -> None:
+def _expand_int8_matrices(
+    gpu: onnx.ModelProto, cpu_tensors: Mapping[str, TensorProto], divisors: Divisors
+) -> None:
     """These nodes have constant inputs, so ONNX Runtime folds them into fp16 weights on loading."""
-    for name, tensor in _initializers(gpu).items():
-        parts = [f"{name}_quantized", f"{name}_scale"]
-        if parts[0] in cpu_tensors:
-            gpu.graph.node.extend(_scaling(parts[0], parts[1], name, tensor.data_type))
-            gpu.graph.initializer.remove(tensor)
-            _add(gpu, {part: numpy_helper.to_array(cpu_tensors[part]) for part in parts})
-    _tidy(gpu)
+    for name, tensor in initializers(gpu).items():
+        values, scales = f"{name}_quantized", f"{name}_scale"
+        if values not in cpu_tensors:
+            continue
+        add_tensors(gpu, {n: numpy_helper.to_array(cpu_tensors[n]) for n in (values, scales)})
+        if name in divisors:  # fp16 needs no smoothing, so undo it here, not in every call
+            add_tensors(gpu, {f"{name}_divisors": divisors[name][:, None]})
+            undo = helper.make_node("Div", [scales, f"{name}_divisors"], [f"{name}_unsmoothed"])
+            gpu.graph.node.append(undo)
+            scales = undo.output[0]
+        gpu.graph.node.extend(_scaling(values, scales, name, tensor.data_type))
+        gpu.graph.initializer.remove(tensor)
+    tidy(gpu)
 
 
 def _scaling(values: str, scales: str, out: str, data_type: int) -> list[onnx.NodeProto]:
@@ -110,15 +116,3 @@ def _scaling(values: str, scales: str, out: str, data_type: int) -> list[onnx.No
         helper.make_node("Mul", [f"{out}_float", scales], [f"{out}_scaled"]),
         helper.make_node("Cast", [f"{out}_scaled"], [out], to=data_type),
     ]
-
-
-def _add(model: onnx.ModelProto, arrays: Mapping[str, NDArray[Any]]) -> None:
-    model.graph.initializer.extend(numpy_helper.from_array(a, name) for name, a in arrays.items())
-
-
-def _tidy(model: onnx.ModelProto) -> None:
-    used = {name for node in model.graph.node for name in node.input}
-    for position in reversed(range(len(model.graph.initializer))):
-        if model.graph.initializer[position].name not in used:
-            del model.graph.initializer[position]
-    OnnxModel.graph_topological_sort(model.graph, is_deterministic=True)

@@ -13,6 +13,7 @@ DEVICES = ("auto", "cpu", "cuda")
 
 _CUDA_STUB_LIBRARY = 34
 _CUDA_NO_DEVICE = 100
+_CPU_INFO = Path("/proc/cpuinfo")
 _CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
 
 
@@ -48,3 +49,8 @@ def usable_cores() -> int:
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     quota, period = _CPU_QUOTA.read_text().split() if _CPU_QUOTA.exists() else ("max", "")
     return cores if quota == "max" else min(cores, math.ceil(int(quota) / int(period)))
+
+
+def has_vnni() -> bool:
+    """Whether the processor is known to add up int8 products in 32 bits."""
+    return _CPU_INFO.exists() and "_vnni" in _CPU_INFO.read_text()

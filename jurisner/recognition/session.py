@@ -8,7 +8,7 @@ import onnxruntime as ort
 
 from jurisner.errors import DeviceError, UsageError
 from jurisner.recognition.decoding import Scores
-from jurisner.recognition.devices import resolve_device, usable_cores
+from jurisner.recognition.devices import has_vnni, resolve_device, usable_cores
 from jurisner.recognition.model_folder import ModelFolder
 from jurisner.recognition.pieces import Batch
 from jurisner.recognition.recognizer import Recognizer
@@ -32,14 +32,22 @@ class OnnxNetwork:
             # One window a call: dynamic int8 takes its scale from the whole batch, so a window's
             # labels would depend on its neighbours. A call for each core is also the fastest way.
             self.threads, self.batch_pieces, self.batch_rows = workers or usable_cores(), 256, 1
-            # Without this, int8 products saturate on processors that lack VNNI.
-            options.add_session_config_entry("session.x64quantprecision", "1")
-            self._session = ort.InferenceSession(graph, options, ["CPUExecutionProvider"])
+            self._session = _cpu_session(graph, options)
         self._inputs = [argument.name for argument in self._session.get_inputs()]
 
     def __call__(self, batch: Batch) -> Scores:
         logits: Scores = self._session.run(None, {n: getattr(batch, n) for n in self._inputs})[0]
         return logits
+
+
+def _cpu_session(graph: Path, options: ort.SessionOptions) -> ort.InferenceSession:
+    if not has_vnni():
+        # Int8 products saturate there. The remedy halves their speed, even where it is not needed.
+        options.add_session_config_entry("session.x64quantprecision", "1")
+    # Export splits those nodes because they are slow, and loading would fuse them again.
+    kept_apart = ["SkipLayerNormFusion"]
+    providers = ["CPUExecutionProvider"]
+    return ort.InferenceSession(graph, options, providers, disabled_optimizers=kept_apart)
 
 
 def _cuda_session(graph: Path, options: ort.SessionOptions) -> ort.InferenceSession:

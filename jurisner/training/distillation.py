@@ -83,7 +83,10 @@ def distill(
     lessons = list(map(Lesson, (encoder.encode(split_words(p)) for p in passages), targets))
     lessons += [gold_lesson(example, encoder, labels) for example in gold] * student.gold_repeats
     augment = partial(_disguise, mask_id=pupil.tokenizer.mask_token_id)
-    return Trainer(pupil, lessons, dev_examples, out=out, options=options, augment=augment).run()
+    trainer = Trainer(
+        pupil, lessons, dev_examples, dev_file=dev, out=out, options=options, augment=augment
+    )
+    return trainer.run()
 
 
 def _texts(inputs: Sequence[str | Path]) -> Iterator[str]:

@@ -32,7 +32,7 @@ def train(
     )
     encoder = checkpoint.recognizer().encoder
     lessons = [gold_lesson(example, encoder, labels) for example in examples]
-    return Trainer(checkpoint, lessons, dev_examples, out=out, options=options).run()
+    return Trainer(checkpoint, lessons, dev_examples, dev_file=dev, out=out, options=options).run()
 
 
 def set_window(checkpoint: Checkpoint, window: int | None) -> None:

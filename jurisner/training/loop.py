@@ -36,6 +36,7 @@ class TrainingRecord:
     """Where a job stands. `job` is a digest of its data and settings."""
 
     job: str
+    dev_file: str
     step: int = 0
     dev_f1: list[float] = field(default_factory=list)
     finished: bool = False
@@ -43,6 +44,14 @@ class TrainingRecord:
     @property
     def best_f1(self) -> float:
         return max(self.dev_f1)
+
+
+def dev_file_of(checkpoint: Path) -> Path | None:
+    """The dev corpus that a checkpoint was chosen on, if it was recorded and is still there."""
+    if not (checkpoint / RECORD_FILE).is_file():
+        return None
+    dev_file = Path(json.loads((checkpoint / RECORD_FILE).read_text()).get("dev_file", ""))
+    return dev_file if dev_file.is_file() else None
 
 
 class Trainer:
@@ -54,6 +63,7 @@ class Trainer:
         lessons: Sequence[Lesson],
         dev: Sequence[Example],
         *,
+        dev_file: Path,
         out: Path,
         options: TrainingOptions,
         augment: Augment | None = None,
@@ -62,6 +72,7 @@ class Trainer:
         self._model = checkpoint.model
         self._lessons = [lesson for lesson in lessons if len(lesson.pieces)]
         self._dev = dev
+        self._dev_file = dev_file
         self._out = out
         self._options = options
         self._augment = augment
@@ -170,7 +181,7 @@ class Trainer:
         return digest.hexdigest()
 
     def _resume(self) -> TrainingRecord:
-        record = TrainingRecord(self._job_digest())
+        record = TrainingRecord(self._job_digest(), str(self._dev_file.absolute()))
         record_path, state_path = self._out / RECORD_FILE, self._out / STATE_FILE
         earlier = json.loads(record_path.read_text()) if record_path.exists() else {}
         if (self._out / "config.json").exists() or state_path.exists():

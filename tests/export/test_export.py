@@ -4,12 +4,13 @@ import onnx
 import pytest
 
 from jurisner.errors import ModelError, UsageError
-from jurisner.export import quantise
+from jurisner.export import quantise, verify
 from jurisner.export.convert import fused_attention_count
 from jurisner.export.exporter import export
 from jurisner.recognition.model_folder import ModelFolder
 from jurisner.recognition.recognizer import Recognizer
-from jurisner.recognition.session import OnnxNetwork
+from jurisner.recognition.session import OnnxNetwork, load_recognizer
+from jurisner.training.checkpoints import load_checkpoint
 from jurisner.training.evaluation import evaluate
 from jurisner.training.finetune import train
 from jurisner.training.scoring import predict, score_spans
@@ -24,6 +25,7 @@ def graph(folder, device):
 def test_the_folder_is_complete_fused_and_as_good(toy, toy_model):
     card = (toy_model.path / "README.md").read_text(encoding="utf-8")
     assert toy_model.fingerprint in card
+    assert "mentions in dev.jsonl" in card
     assert str(toy.folder) not in card
     assert (toy_model.labels, toy_model.settings.window) == (["DROGA", "JUIZ"], 32)
     cpu, gpu = graph(toy_model, "cpu"), graph(toy_model, "cuda")
@@ -57,6 +59,26 @@ def test_a_lossy_export_is_refused(toy, toy_model, tmp_path, monkeypatch, labell
     exact = export(toy.checkpoint, out=out, check=check, int8=False)
     assert exact.checks[0].disagreement == 0
     assert exact.folder.fingerprint != toy_model.fingerprint
+
+
+def test_smoothing_saves_a_model_with_outliers(toy, tmp_path, monkeypatch):
+    checkpoint = load_checkpoint(toy.checkpoint)
+    for layer in checkpoint.model.bert.encoder.layer:
+        # A huge channel that nothing reads leaves the torch model's other channels as they were.
+        layer.intermediate.dense.bias.data[0] = 3000
+        layer.output.dense.weight.data[:, 0] = 0
+    checkpoint.save(tmp_path)
+
+    def error(name):
+        folder = export(tmp_path, out=tmp_path / name, check=toy.dev).folder
+        pair = (checkpoint.recognizer(), load_recognizer(folder, device="cpu"))
+        exact, rounded = (next(r.word_probabilities([RULINGS[0]["text"]])) for r in pair)
+        return abs(exact - rounded).mean()
+
+    with_smoothing = error("smoothed")
+    monkeypatch.setattr(quantise, "find_divisors", lambda *_: {})
+    monkeypatch.setattr(verify, "MAX_F1_LOSS", 1)
+    assert with_smoothing < error("plain") / 2
 
 
 def test_other_files_are_not_overwritten(toy):

@@ -1,7 +1,7 @@
 import pytest
 
 from jurisner.errors import DeviceError
-from jurisner.recognition import devices
+from jurisner.recognition import devices, session
 from jurisner.recognition.session import load_recognizer
 from jurisner.training.scoring import predict, score_spans
 from tests.helpers import RULINGS
@@ -21,6 +21,12 @@ def test_an_unusable_gpu_never_falls_back(monkeypatch, capfd, device):
     with pytest.raises(DeviceError, match="--device cpu"):
         load_recognizer(device=device)
     assert capfd.readouterr().out == ""
+
+
+def test_the_path_for_processors_without_vnni_finds_the_same(recognizer, monkeypatch):
+    monkeypatch.setattr(session, "has_vnni", lambda: False)
+    texts = [ruling["text"] for ruling in RULINGS]
+    assert predict(load_recognizer(device="cpu"), texts) == predict(recognizer, texts)
 
 
 @pytest.mark.skipif(not devices.gpu_present(), reason="needs an NVIDIA GPU")

@@ -77,7 +77,7 @@ def test_the_bundled_model_is_small():
 
 def test_the_bundled_model_keeps_its_accuracy(public_data):
     dev = public_data / "lener-br" / "spans" / "dev.jsonl"
-    assert evaluate("bundled", dev, device="cpu").micro.f1 > 0.82
+    assert evaluate("bundled", dev, device="cpu").micro.f1 > 0.88
 
 
 @pytest.mark.parametrize(
