@@ -13,7 +13,7 @@ from jurisner.indexing.terms import entity_terms, label_term, located_terms
 Place = tuple[int, int]
 
 _CONTEXT = 80
-_PASSAGES = 2
+_PASSAGES = 3
 _PLACES_PER_PART = 8
 # Once every phrase has been seen, a long ruling is read only this much further.
 _LOOK_FURTHER = 5000

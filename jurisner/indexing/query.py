@@ -8,7 +8,7 @@ from typing import NamedTuple, Self, TypeVar
 
 from jurisner.errors import UsageError
 from jurisner.indexing.entry import court_term, first_rank, last_rank
-from jurisner.indexing.terms import entity_terms, label_term, text_terms
+from jurisner.indexing.terms import NUMBER_MARK, entity_terms, label_term, text_terms
 
 Terms = TypeVar("Terms")
 
@@ -58,7 +58,8 @@ class Query:
 
     def phrases(self) -> list[tuple[str, ...]]:
         """Parts joined by punctuation, such as 8.666/93, are a phrase too."""
-        parts = (quoted or word for quoted, word in _PHRASE_OR_WORD.findall(self.text))
+        found = _PHRASE_OR_WORD.findall(NUMBER_MARK.sub("", self.text))
+        parts = (quoted or word for quoted, word in found)
         phrases = list(dict.fromkeys(filter(None, (tuple(text_terms(part)) for part in parts))))
         return _required(phrases, self.text) if self.text.strip() else []
 

@@ -10,7 +10,9 @@ from functools import lru_cache
 
 from jurisner.spelling import LETTER_RUN, fold, squeeze
 
-_TOKEN = re.compile(rf"\d{{1,3}}(?:\.\d{{3}})+(?!\d)[ºª]?|{LETTER_RUN}")
+# Lei nº 8.666, Lei n. 8.666 and Lei 8.666 are one phrase.
+NUMBER_MARK = re.compile(r"\b[nN](?:\.?[º°]s?\.?\s*+|[oO]?\.\s*+|[oO]?\s++)(?=\d)")
+_TOKEN = re.compile(rf"(?:{NUMBER_MARK.pattern})?(\d{{1,3}}(?:\.\d{{3}})+(?!\d)[ºª]?|{LETTER_RUN})")
 _ORDINAL = re.compile(r"(?<=\d)[oa]$")
 _MAX_TERM = 64
 _CACHED_TERMS = 100_000
@@ -57,7 +59,7 @@ def text_terms(text: str) -> list[str]:
 
 def located_terms(text: str) -> Iterator[tuple[str, int, int]]:
     for token in _TOKEN.finditer(text):
-        yield stem(token[0]), token.start(), token.end()
+        yield stem(token[1]), token.start(1), token.end()
 
 
 def label_term(label: str) -> str:

@@ -62,6 +62,7 @@ def test_a_lossy_export_is_refused(toy, toy_model, tmp_path, monkeypatch, labell
 
 
 def test_smoothing_saves_a_model_with_outliers(toy, tmp_path, monkeypatch):
+    monkeypatch.setattr(quantise, "_SMALL_MATRIX_COLUMNS", 16)
     checkpoint = load_checkpoint(toy.checkpoint)
     for layer in checkpoint.model.bert.encoder.layer:
         # A huge channel that nothing reads leaves the torch model's other channels as they were.

@@ -40,6 +40,8 @@ def marked(hit):
         (Query('"moral dano"'), set()),
         (Query("8666"), {3, 4}),
         (Query("8.666/93"), {3}),
+        (Query("lei n. 8.666"), {3, 4}),
+        (Query('"Lei nº 8.666"'), {3, 4}),
         (Query('<b>OR</b> a*b (c) "'), {13}),
         (Query("deserção voo"), set()),
         (Query(entities=[Entity("PESSOA", "Helena Quaresma Tavolari")]), {1, 6}),

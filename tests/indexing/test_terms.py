@@ -28,7 +28,7 @@ from jurisner.indexing.terms import text_terms
         "autor autora autores autoras",
         "recorrido recorrida recorridos",
         "acórdão acórdãos",
-        "8.666 8666",
+        "8.666 8666 nº8.666 N° 8666 n. 8.666 n.º 8.666 no 8666",
         "5º 5o 5",
     ],
 )
