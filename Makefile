@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint benchmark model
+.PHONY: demo test lint wheel-check benchmark model
 
 demo: $(VENV)/.installed
 	$(BIN)/jurisner demo
@@ -14,6 +14,14 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+# Without the training extra, other versions of the dependencies may be chosen.
+wheel-check: | $(BIN)/uv
+	rm -rf build dist
+	$(BIN)/uv build --quiet --wheel
+	$(BIN)/uv venv --quiet --python $(BIN)/python build/venv
+	$(BIN)/uv pip install --quiet --python build/venv dist/*.whl
+	cd build && venv/bin/jurisner demo
 
 benchmark: $(VENV)/.installed-benchmark
 	$(BIN)/python -m benchmarks.throughput $(RULINGS)
