@@ -88,7 +88,8 @@ def _field_for(role: str, names: list[str]) -> str | None:
 
 def _is_sealed(record: Mapping[str, Any]) -> bool:
     return any(
-        not _NOT_SEALED.fullmatch(squeeze(str(value)))
+        # A mark with no letters, such as a tick, is not an empty value.
+        not _NOT_SEALED.fullmatch(squeeze(str(value)) or str(value).strip())
         for name, value in record.items()
         if _SEALED_FIELD.fullmatch(_plain_name(name))
     )

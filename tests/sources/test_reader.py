@@ -122,6 +122,8 @@ def test_limits_refuse_only_what_is_past_them(tmp_path, monkeypatch):
         ({"ind_segredo_justica": "S"}, True),
         ({"Segredo de Justiça": "sim"}, True),
         ({"nivelSigilo": 2}, True),
+        ({"sigiloso": "✓"}, True),
+        ({"sigiloso": " "}, False),
         ({"nivelSigilo": 0}, False),
         ({"sigiloso": "Não"}, False),
         ({"sealed": None}, False),
