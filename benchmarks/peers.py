@@ -1,7 +1,7 @@
 """Multilingual BERT-base on the three usual runtimes, in words a second of model time.
 
-The peers get every advantage: no start-up, reading, decoding or writing is timed, and the two int8
-ones read full windows with no overlap. The head is untrained, which changes no timing.
+No start-up, reading, decoding or writing is timed, and the two int8 peers
+read full windows with no overlap. The head is untrained, which changes no timing.
 """
 
 import os
@@ -74,7 +74,7 @@ class Peers:
         return words / sum(clock)
 
     def onnx_runtime_int8(self) -> float:
-        """Fused, dynamic int8, and one single-threaded call for each core, as we run our own."""
+        """The stock fusions, dynamic int8, and one single-threaded call for each core."""
         fused = fused_graph(self._model, self._scratch)
         assert fused_attention_count(fused) == self._model.config.num_hidden_layers
         graph = self._scratch / "int8.onnx"

@@ -94,7 +94,7 @@ def export(
 
 
 def _calibration(recognizer: Recognizer) -> list[Batch]:
-    """From the bundled sample, so that the check's text stays unseen."""
+    """Always from the bundled sample, so that the graphs do not depend on the check's text."""
     encoder = recognizer.encoder
     size = recognizer.settings.window - encoder.special_count
     return [
