@@ -37,3 +37,15 @@ def cli(*arguments, **options):
 def http(url, method="GET"):
     with urllib.request.urlopen(urllib.request.Request(url, method=method)) as answer:
         return json.load(answer)
+
+
+def interrupt(patch, owner, name, *, after):
+    real, calls = getattr(owner, name), []
+
+    def counted(*arguments):
+        calls.append(None)
+        if len(calls) > after:
+            raise KeyboardInterrupt
+        return real(*arguments)
+
+    patch.setattr(owner, name, counted)

@@ -3,7 +3,6 @@
 import json
 import re
 import sys
-from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Option
@@ -20,20 +19,6 @@ AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 IncludeSealed = Annotated[
     bool, Option("--include-sealed", help="Also read records that are flagged as sealed.")
 ]
-
-TrainFile = Annotated[Path, Option(help="Labelled text to learn from: CoNLL or span JSONL.")]
-DevFile = Annotated[Path, Option(help="Labelled text on which the best epoch is chosen.")]
-CheckpointFolder = Annotated[
-    Path, Option(help="Folder for the checkpoint; the job resumes from it.")
-]
-Epochs = Annotated[int, Option(help="Passes over the data.")]
-LearningRate = Annotated[float, Option(help="Peak learning rate.")]
-BatchSize = Annotated[int, Option(help="Most windows in a batch.")]
-BatchPieces = Annotated[int, Option(help="Most pieces in a batch.")]
-Accumulate = Annotated[int, Option(help="Batches in one optimiser step.")]
-WindowPieces = Annotated[int | None, Option(help="Pieces that the model reads at once.")]
-MixedPrecision = Annotated[bool, Option(help="Use 16 bits where the hardware has them.")]
-Seed = Annotated[int, Option(min=0, help="Seed of every random choice.")]
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 

@@ -7,7 +7,19 @@ from typing import Annotated
 import typer
 
 import jurisner
-from jurisner.cli import demo, distill, evaluate, export, run, search, tag, train
+from jurisner.cli import (
+    adapt,
+    data,
+    demo,
+    distill,
+    evaluate,
+    export,
+    recipe,
+    run,
+    search,
+    tag,
+    train,
+)
 from jurisner.cli.common import COULD_NOT_FINISH, WRONG_USAGE, tell
 from jurisner.errors import JurisnerError, UsageError
 from jurisner.progress import log
@@ -24,14 +36,17 @@ for command in (
     tag.tag,
     run.run,
     search.search,
+    adapt.adapt,
     train.train,
     distill.distill,
     evaluate.evaluate,
     export.export,
+    recipe.recipe,
 ):
     app.command()(command)
+app.add_typer(data.data, name="data")
 
-_TRAINING_PACKAGES = {"torch", "transformers", "onnx", "seqeval", "sympy"}
+_TRAINING_PACKAGES = {"torch", "transformers", "onnx", "seqeval", "sympy", "matplotlib"}
 
 
 def _show_version(asked: bool) -> None:

@@ -1,6 +1,7 @@
 """The model card."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from jurisner.export.verify import GraphCheck
 from jurisner.recognition.model_folder import ModelFolder
@@ -36,12 +37,12 @@ def model_card(
         lines += [
             "## Training",
             "",
-            "| Step | Base model | Data | Epochs | Dev F1 |",
+            "| Step | Base model | Data | Epochs | Result |",
             "| --- " * 5 + "|",
         ]
         lines += [
             f"| {step['step']} | {step['base']} | {'; '.join(step['data'])} | {step['epochs']} "
-            f"| {_percent(step.get('dev_f1'))} |"
+            f"| {_result(step)} |"
             for step in checkpoint.history
         ]
         lines.append("")
@@ -62,6 +63,12 @@ def model_card(
         notes,
     ]
     return "\n".join(lines).rstrip() + "\n"
+
+
+def _result(step: dict[str, Any]) -> str:
+    if "perplexity" in step:
+        return "held-out perplexity from {:,.1f} to {:,.1f}".format(*step["perplexity"])
+    return f"dev F1 {_percent(step.get('dev_f1'))}"
 
 
 def _percent(share: float | None) -> str:

@@ -23,8 +23,7 @@ from jurisner.recognition.recognizer import Recognizer
 from jurisner.recognition.windows import cut_windows
 from jurisner.recognition.words import split_words
 from jurisner.sources.text import read_text
-from jurisner.training.checkpoints import load_checkpoint
-from jurisner.training.finetune import public_name
+from jurisner.training.checkpoints import load_checkpoint, public_name
 from jurisner.training.loop import dev_file_of
 
 

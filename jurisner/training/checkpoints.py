@@ -4,7 +4,7 @@ import inspect
 import shutil
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +12,9 @@ import torch
 import transformers
 from tokenizers import Tokenizer
 
-from jurisner.errors import DeviceError, ModelError
+from jurisner.errors import DeviceError, ModelError, UsageError
 from jurisner.recognition.decoding import Scores
-from jurisner.recognition.pieces import Batch
+from jurisner.recognition.pieces import Batch, PieceEncoder
 from jurisner.recognition.recognizer import Recognizer
 from jurisner.recognition.settings import ReadingSettings
 
@@ -34,6 +34,18 @@ class Checkpoint:
 
     def plain_tokenizer(self) -> Tokenizer:
         return Tokenizer.from_str(self.tokenizer.backend_tokenizer.to_str())
+
+    def encoder(self) -> PieceEncoder:
+        return PieceEncoder(self.plain_tokenizer(), case_types=self.settings.case_types)
+
+    def set_window(self, window: int | None) -> None:
+        if window is None:
+            return
+        if window > (longest := longest_window(self.model)):
+            raise UsageError(
+                f"This model reads at most {longest} pieces, not {window}. Lower --window."
+            )
+        self.settings = replace(self.settings, window=window, overlap=min(32, window // 4))
 
     def recognizer(self, *, mixed_precision: bool = False) -> Recognizer:
         network = TorchNetwork(self.model, mixed_precision=mixed_precision)
@@ -55,35 +67,55 @@ def load_checkpoint(
     name: str | Path, *, device: str = "cpu", new_tags: Sequence[str] | None = None
 ) -> Checkpoint:
     """Load a hub name or a folder. With `new_tags`, any encoder will do: it gets a new head."""
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    target = choose_device(device)
-    options: dict[str, Any] = {"dtype": torch.float32, "output_loading_info": True}
-    if target == "cpu":
-        options["attn_implementation"] = "eager"  # faster there, and the form that export fuses
+    options: dict[str, Any] = {}
     if new_tags:
-        options |= {
+        options = {
             "id2label": dict(enumerate(new_tags)),
             "label2id": {tag: at for at, tag in enumerate(new_tags)},
             "ignore_mismatched_sizes": True,
         }
+    checkpoint, whole = _load(transformers.AutoModelForTokenClassification, name, device, options)
+    if not whole and not new_tags:
+        raise ModelError(
+            f"{name} has no trained token-classification head. Fine-tune it with `jurisner train`."
+        )
+    return checkpoint
+
+
+def load_language_model(name: str | Path, *, device: str = "cpu") -> Checkpoint:
+    """Any encoder, with a head that guesses masked pieces: its own, or else a new one."""
+    return _load(transformers.AutoModelForMaskedLM, name, device, {})[0]
+
+
+def _load(
+    kind: Any, name: str | Path, device: str, options: dict[str, Any]
+) -> tuple[Checkpoint, bool]:
+    """The checkpoint, and whether it had weights for every layer."""
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    target = choose_device(device)
+    if target == "cpu":
+        # Faster there, and the form that export fuses.
+        options = options | {"attn_implementation": "eager"}
     try:
-        model, loading = transformers.AutoModelForTokenClassification.from_pretrained(
-            str(name), **options
+        model, loading = kind.from_pretrained(
+            str(name), dtype=torch.float32, output_loading_info=True, **options
         )
         tokenizer = transformers.AutoTokenizer.from_pretrained(str(name))
     except (OSError, ValueError) as error:
         raise ModelError(
             f"Cannot load {name}: {error}\nGive a Hugging Face model's name or folder."
         ) from error
-    if loading["missing_keys"] and not new_tags:
-        raise ModelError(
-            f"{name} has no trained token-classification head. Fine-tune it with `jurisner train`."
-        )
     own = getattr(model.config, "jurisner", {})
     window = min(ReadingSettings.window, longest_window(model))
     settings = ReadingSettings(**own.get("settings", {"window": window, "overlap": window // 8}))
-    return Checkpoint(model.to(target).eval(), tokenizer, settings, own.get("history", []))
+    checkpoint = Checkpoint(model.to(target).eval(), tokenizer, settings, own.get("history", []))
+    return checkpoint, not loading["missing_keys"]
+
+
+def public_name(model: str | Path) -> str:
+    """A hub name as it is, a folder without its path: model cards get published."""
+    return Path(model).resolve().name if Path(model).exists() else str(model)
 
 
 def longest_window(model: Any) -> int:
@@ -121,9 +153,12 @@ def input_names(model: Any) -> list[str]:
     return [name for name in Batch.__slots__ if name in accepted]
 
 
+def inputs_of(model: Any, batch: Batch) -> dict[str, torch.Tensor]:
+    return {n: torch.from_numpy(getattr(batch, n)).to(model.device) for n in input_names(model)}
+
+
 def logits_of(model: Any, batch: Batch) -> torch.Tensor:
-    inputs = {n: torch.from_numpy(getattr(batch, n)).to(model.device) for n in input_names(model)}
-    logits: torch.Tensor = model(**inputs).logits
+    logits: torch.Tensor = model(**inputs_of(model, batch)).logits
     return logits.float()
 
 

@@ -1,35 +1,45 @@
 """Teach a small BERT from a teacher's output on unlabelled rulings, plus the gold data."""
 
+import copy
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import torch
+import transformers
 from tokenizers import Tokenizer
 
 from jurisner.documents import text_hash
 from jurisner.errors import InputError
 from jurisner.files import replacing
-from jurisner.progress import log
 from jurisner.recognition.decoding import bio_tags
 from jurisner.recognition.pieces import Batch, Case
 from jurisner.recognition.words import split_words
-from jurisner.sources.outcomes import Failed, Read
-from jurisner.sources.reader import Reader
-from jurisner.training.checkpoints import Checkpoint, load_checkpoint
+from jurisner.training.adaptation import learn_language
+from jurisner.training.checkpoints import Checkpoint, load_checkpoint, public_name
 from jurisner.training.corpora import labels_in, read_corpus
-from jurisner.training.finetune import public_name, set_window
-from jurisner.training.lessons import Lesson, gold_lesson
+from jurisner.training.lessons import Lesson
 from jurisner.training.loop import Trainer, TrainingRecord
-from jurisner.training.options import STUDENT_TRAINING, StudentOptions, TrainingOptions
+from jurisner.training.options import (
+    STUDENT_TRAINING,
+    AdaptationOptions,
+    StudentOptions,
+    TrainingOptions,
+)
 from jurisner.training.passages import choose_passages
 from jurisner.training.student import build_student, count_words, learn_vocabulary
+from jurisner.training.tagging_course import TaggingCourse
 from jurisner.training.teacher_labels import label_passages
+from jurisner.training.unlabelled import unlabelled_texts
 
 _MASKED_SHARE = 0.06
 _CAPITALISED_SHARE = 0.1
+# A short adaptation of a small model can take more masks and a higher rate than BERT's.
+_GUESSED_SHARE = 0.25
+_ADAPTATION_RATE = 6e-4
 
 
 def distill(
@@ -40,6 +50,7 @@ def distill(
     dev: Path,
     out: Path,
     cache: Path | None = None,
+    exclude: Sequence[Path] = (),
     student: StudentOptions | None = None,
     options: TrainingOptions = STUDENT_TRAINING,
 ) -> TrainingRecord:
@@ -55,46 +66,66 @@ def distill(
             f"{train} has labels that the teacher lacks: {', '.join(unknown)}. "
             "Train the teacher on the same corpus."
         )
-    passages = choose_passages(_texts(unlabelled), words=student.words, seed=options.seed)
+    rulings = partial(unlabelled_texts, unlabelled, exclude=exclude)
+    passages = choose_passages(rulings(), words=student.words, seed=options.seed)
     if not passages:
         raise InputError("The unlabelled input holds no text. Give rulings as `run` reads them.")
 
     # The student comes first, so that a wrong setting shows before the teacher's long work.
-    texts = [*passages, *(example.text for example in gold)]
     torch.manual_seed(options.seed)
-    pupil = build_student(
-        load_checkpoint(student.base, device=options.device, new_tags=bio_tags(labels)),
-        _vocabulary(texts, student.vocabulary, cache),
-        count_words(texts),
-        layers=student.layers,
-    )
-    set_window(pupil, options.window)
+    pupil = load_checkpoint(student.base, device=options.device, new_tags=bio_tags(labels))
+    if not pupil.settings.case_types:  # else it is an earlier student, which goes on learning
+        texts = [*passages, *(example.text for example in gold)]
+        vocabulary = _vocabulary(texts, student.vocabulary, cache)
+        pupil = build_student(pupil, vocabulary, count_words(texts), layers=student.layers)
+    pupil.set_window(options.window)
+    if student.adapt_words:
+        pupil = _adapted(pupil, rulings(), student=student, out=out / "adapted", options=options)
     step = {
         "step": "distill",
-        "base": public_name(student.base),
+        "base": "the step before" if pupil.history else public_name(student.base),
         "data": [train.name, f"{sum(len(p.split()) for p in passages):,} teacher-labelled words"],
         "epochs": options.epochs,
     }
-    pupil.history = [*master.history, step]
+    of_teacher = [earlier for earlier in master.history if earlier not in pupil.history]
+    pupil.history = [*of_teacher, *pupil.history, step]
 
     targets = label_passages(labeller, passages, teacher_digest=_digest(master), cache=cache)
     del master, labeller
-    encoder = pupil.recognizer().encoder
-    lessons = list(map(Lesson, (encoder.encode(split_words(p)) for p in passages), targets))
-    lessons += [gold_lesson(example, encoder, labels) for example in gold] * student.gold_repeats
-    augment = partial(_disguise, mask_id=pupil.tokenizer.mask_token_id)
-    trainer = Trainer(
-        pupil, lessons, dev_examples, dev_file=dev, out=out, options=options, augment=augment
+    encoder = pupil.encoder()
+    course = TaggingCourse(
+        pupil,
+        gold * student.gold_repeats,
+        dev_examples,
+        dev_file=dev,
+        out=out,
+        options=options,
+        taught=list(map(Lesson, (encoder.encode(split_words(p)) for p in passages), targets)),
+        augment=partial(_disguise, mask_id=pupil.tokenizer.mask_token_id),
     )
-    return trainer.run()
+    return Trainer(course, out=out, options=options).run()
 
 
-def _texts(inputs: Sequence[str | Path]) -> Iterator[str]:
-    for outcome in Reader(inputs):
-        if isinstance(outcome, Read):
-            yield outcome.document.text
-        elif isinstance(outcome, Failed):
-            log.warning("Left out %s: %s", outcome.source, outcome.reason)
+def _adapted(
+    pupil: Checkpoint,
+    texts: Iterable[str],
+    *,
+    student: StudentOptions,
+    out: Path,
+    options: TrainingOptions,
+) -> Checkpoint:
+    network = transformers.BertForMaskedLM(copy.deepcopy(pupil.model.config))
+    network.bert.load_state_dict(pupil.model.bert.state_dict())
+    learn_language(
+        replace(pupil, model=network.to(pupil.model.device)),
+        texts,
+        base=student.base,
+        out=out,
+        adaptation=AdaptationOptions(words=student.adapt_words, masked_share=_GUESSED_SHARE),
+        options=replace(options, epochs=1, learning_rate=_ADAPTATION_RATE, swap_share=0.0),
+    )
+    torch.manual_seed(options.seed)  # the new head must not depend on whether that was resumed
+    return load_checkpoint(out, device=options.device, new_tags=pupil.tags)
 
 
 def _vocabulary(texts: list[str], size: int, cache: Path) -> Tokenizer:

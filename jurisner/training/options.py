@@ -1,6 +1,6 @@
 """Settings of the training jobs, apart from torch so that the command line can show them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from jurisner.errors import UsageError
 
@@ -18,6 +18,8 @@ class TrainingOptions:
     window: int | None = None
     """Pieces in a window; by default the base model's own, or 256."""
     freeze_embeddings: bool = False
+    swap_share: float = 0.0
+    """Share of the gold entities that each epoch swaps for others of their label."""
     mixed_precision: bool = True
     seed: int = 0
     device: str = "auto"
@@ -26,6 +28,30 @@ class TrainingOptions:
         for name in ("epochs", "learning_rate", "batch_size", "batch_pieces", "accumulate"):
             if not getattr(self, name) > 0:
                 raise UsageError(f"{name} is {getattr(self, name)}. It must be above zero.")
+        if not 0 <= self.swap_share <= 1:
+            raise UsageError(f"swap_share is {self.swap_share}. It must be from 0 to 1.")
+
+    def described(self) -> str:
+        """All that shapes the result: a job may resume on another device."""
+        return repr(replace(self, device=""))
+
+
+ADAPTATION_TRAINING = TrainingOptions(epochs=1, batch_pieces=2048, accumulate=4)
+
+
+@dataclass(frozen=True, kw_only=True)
+class AdaptationOptions:
+    words: int | None = None
+    """Most words to study in an epoch, drawn at random; by default all."""
+    masked_share: float = 0.15
+    next_sentence: bool = False
+    """Whether the model also learns to tell if one passage follows another."""
+    new_words: int = 0
+    """Frequent words to add to the vocabulary."""
+
+    def __post_init__(self) -> None:
+        if not 0 < self.masked_share < 1:
+            raise UsageError(f"masked_share is {self.masked_share}. It must be between 0 and 1.")
 
 
 STUDENT_TRAINING = TrainingOptions(
@@ -36,10 +62,12 @@ STUDENT_TRAINING = TrainingOptions(
 @dataclass(frozen=True, kw_only=True)
 class StudentOptions:
     base: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-    """The BERT whose layers and embeddings the student starts from."""
+    """The BERT whose layers and embeddings the student starts from, or an earlier student."""
     layers: int = 6
     vocabulary: int = 20_000
     words: int = 2_000_000
     """How much unlabelled text the teacher labels."""
+    adapt_words: int = 0
+    """How much unlabelled text the student studies by masked language modelling first."""
     gold_repeats: int = 2
     """Times that the gold data appears in each epoch."""

@@ -20,7 +20,7 @@ def choose_passages(texts: Iterable[str], *, words: int, seed: int) -> list[str]
     Court text repeats itself, so a plain sample would spend the teacher on boilerplate.
     """
     chance = random.Random(seed)
-    pool = _sample(_cut(texts), max(1, _POOL_FACTOR * words // PASSAGE_WORDS), chance)
+    pool = _sample(cut_passages(texts), max(1, _POOL_FACTOR * words // PASSAGE_WORDS), chance)
     pool = list(dict.fromkeys(pool))
     chance.shuffle(pool)
     seen: set[int] = set()
@@ -29,7 +29,7 @@ def choose_passages(texts: Iterable[str], *, words: int, seed: int) -> list[str]
     return [passage for passage, before in zip(ranked, taken, strict=False) if before < words]
 
 
-def _cut(texts: Iterable[str]) -> Iterator[str]:
+def cut_passages(texts: Iterable[str]) -> Iterator[str]:
     for text in texts:
         words = text.split()
         count = -(-len(words) // PASSAGE_WORDS)

@@ -1,6 +1,5 @@
 """Entity-level precision, recall and F1: an entity counts only with exact edges and label."""
 
-from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -8,7 +7,7 @@ from statistics import fmean
 
 from jurisner.recognition.decoding import OUTSIDE
 from jurisner.recognition.recognizer import Recognizer
-from jurisner.training.corpora import Example, Span
+from jurisner.training.corpora import Example, Span, token_spans
 
 Predictions = Sequence[Sequence[Span]]
 
@@ -33,10 +32,6 @@ def predict(recognizer: Recognizer, texts: Iterable[str]) -> list[list[Span]]:
         [Span(mention.start, mention.end, mention.label) for mention in mentions]
         for mentions in recognizer.tag_texts(texts)
     ]
-
-
-def evaluate_recognizer(recognizer: Recognizer, examples: Sequence[Example]) -> Evaluation:
-    return score(examples, predict(recognizer, (example.text for example in examples)))
 
 
 def score(examples: Sequence[Example], predictions: Predictions) -> Evaluation:
@@ -95,11 +90,7 @@ def score_tokens(sentences: Sequence[Example], predictions: Predictions) -> Eval
 
 
 def _token_tags(sentence: Example, spans: Sequence[Span]) -> list[str]:
-    """A token takes the tag of the first span that touches it."""
-    starts, ends = zip(*sentence.tokens or (), strict=True)
-    tags = [OUTSIDE] * len(starts)
-    for span in spans:
-        touched = range(bisect_right(ends, span.start), bisect_left(starts, span.end))
-        for rank, token in enumerate([at for at in touched if tags[at] == OUTSIDE]):
-            tags[token] = f"{'I' if rank else 'B'}-{span.label}"
+    tags = [OUTSIDE] * len(sentence.tokens or ())
+    for first, after, label in token_spans(sentence.tokens or (), spans):
+        tags[first:after] = [f"B-{label}", *[f"I-{label}"] * (after - first - 1)]
     return tags

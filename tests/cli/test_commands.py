@@ -126,13 +126,15 @@ def test_from_a_corpus_to_a_model_in_use(toy, tmp_path):
         done = cli(*arguments, cwd=tmp_path)
         assert done.returncode == 0, done.stderr
     result = json.loads(done.stdout)
-    assert result.keys() == {"micro", "macro", "labels"}
+    assert result.keys() == {"micro", "macro", "labels", "interval"}
     assert 0.9 < result["micro"]["f1"] <= 1
 
 
 def test_every_command_and_option_is_documented():
     manual = " ".join(page.read_text(encoding="utf-8") for page in DOCS.glob("*.md"))
-    for name, command in typer.main.get_command(app).commands.items():
+    commands = dict(typer.main.get_command(app).commands)
+    commands |= {f"data {name}": each for name, each in commands.pop("data").commands.items()}
+    for name, command in commands.items():
         options = [o for parameter in command.params for o in parameter.opts if o.startswith("--")]
         missing = [o for o in options if o not in manual and f"--no-{o[2:]}" not in manual]
         assert (f"jurisner {name}" in manual, missing) == (True, [])

@@ -4,10 +4,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from hypothesis import given
+from hypothesis import strategies as st
 
 from jurisner.errors import ModelError, UsageError
 from jurisner.recognition.recognizer import Recognizer
-from jurisner.training import loop, teacher_labels
+from jurisner.training import loop, tagging_course, teacher_labels
 from jurisner.training.checkpoints import load_checkpoint
 from jurisner.training.corpora import Example, Span
 from jurisner.training.distillation import distill
@@ -16,8 +18,9 @@ from jurisner.training.finetune import train
 from jurisner.training.lessons import Excerpt, cut_excerpts, gold_lesson, stack
 from jurisner.training.options import StudentOptions
 from jurisner.training.passages import choose_passages
-from tests.helpers import write_jsonl
-from tests.toy import OPTIONS, records, write_conll
+from jurisner.training.swapping import EntitySwapper
+from tests.helpers import interrupt, write_jsonl
+from tests.toy import ENTITIES, OPTIONS, records, write_conll
 
 
 def train_toy(toy, out, **changes):
@@ -27,18 +30,6 @@ def train_toy(toy, out, **changes):
 
 def weights(folder):
     return torch.cat([p.flatten() for p in load_checkpoint(folder).model.parameters()])
-
-
-def interrupt(patch, owner, name, *, after):
-    real, calls = getattr(owner, name), []
-
-    def counted(*arguments):
-        calls.append(None)
-        if len(calls) > after:
-            raise KeyboardInterrupt
-        return real(*arguments)
-
-    patch.setattr(owner, name, counted)
 
 
 def test_learns_the_labels_in_the_data_and_keeps_the_best_epoch(toy):
@@ -117,6 +108,58 @@ def test_distilling_learns_from_the_teacher_and_resumes_its_labels(toy, tmp_path
     assert student.model.config.num_hidden_layers == 1
     assert student.tokenizer.tokenize("COCAÍNA") == ["cocaina"]
     assert evaluate(tmp_path / "student", toy.dev, device="cpu").micro.f1 > 0.9
+
+
+def test_a_student_adapts_first_and_can_go_on_learning(toy, tmp_path):
+    def teach(out, **student):
+        distill(
+            teacher=str(toy.checkpoint),
+            unlabelled=[toy.train],
+            train=toy.train,
+            dev=toy.dev,
+            out=tmp_path / out,
+            student=StudentOptions(layers=1, vocabulary=200, **student),
+            options=replace(OPTIONS, epochs=1, swap_share=0.3),
+        )
+        return load_checkpoint(tmp_path / out)
+
+    first = teach("first", base=str(toy.base), adapt_words=10_000)
+    second = teach("second", base=str(tmp_path / "first"))
+    assert [step["step"] for step in second.history] == ["train", "adapt", "distill", "distill"]
+    assert second.tokenizer.get_vocab() == first.tokenizer.get_vocab()
+    assert second.history[-1]["dev_f1"] > 0.9
+
+
+def test_curves_are_drawn(toy):
+    for name in ("loss.png", "f1.png"):
+        assert (toy.checkpoint / name).read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_diverging_loss_stops_training(toy, tmp_path):
+    with pytest.raises(ModelError, match=r"diverged at step.*learning rate below 50"):
+        train_toy(toy, tmp_path, learning_rate=50)
+
+
+def test_a_model_that_only_says_o_stops_training(toy, tmp_path, monkeypatch):
+    monkeypatch.setattr(tagging_course, "PATIENT_STEPS", 40)
+    with pytest.raises(ModelError, match=r"says O for every word.*collapsed"):
+        train_toy(toy, tmp_path, learning_rate=0.3, epochs=20)
+
+
+@given(st.integers(0, 1000))
+def test_swapping_changes_only_entities(seed):
+    examples = [
+        Example(r["text"], tuple(Span(**e) for e in r["entities"])) for r in records(3, seed)
+    ]
+    swapped = EntitySwapper(examples, share=1).swap(examples[0], np.random.default_rng(seed))
+
+    def outside(example):
+        edges = [0, *(edge for span in example.spans for edge in span[:2]), None]
+        return [example.text[a:b] for a, b in zip(edges[::2], edges[1::2], strict=True)]
+
+    assert outside(swapped) == outside(examples[0])
+    assert [s.label for s in swapped.spans] == [s.label for s in examples[0].spans]
+    assert all(swapped.text[s:e].strip() in ENTITIES[label] for s, e, label in swapped.spans)
 
 
 def test_passages_with_new_names_go_first():

@@ -1,0 +1,36 @@
+"""What `adapt`, `train` and `distill` share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from jurisner.cli import common
+
+Unlabelled = Annotated[list[str], Argument(help="Rulings, as `run` reads them.")]
+Exclude = Annotated[
+    list[Path] | None,
+    Option(help="A dev or test corpus: rulings that overlap it are left out. Repeatable."),
+]
+Base = Annotated[str, Option(help="A Hugging Face encoder: its hub name or folder.")]
+TrainFile = Annotated[Path, Option(help="Labelled text to learn from.")]
+DevFile = Annotated[Path, Option(help="Labelled text on which the best epoch is chosen.")]
+Out = Annotated[Path, Option(help="Folder for the checkpoint; the job resumes from it.")]
+
+TRAINING = {
+    "epochs": Annotated[int, Option(help="Passes over the data.")],
+    "learning_rate": Annotated[float, Option(help="Peak learning rate.")],
+    "batch_size": Annotated[int, Option(help="Most windows in a batch.")],
+    "batch_pieces": Annotated[int, Option(help="Most pieces in a batch.")],
+    "accumulate": Annotated[int, Option(help="Batches in one optimiser step.")],
+    "window": Annotated[int | None, Option(help="Pieces that the model reads at once.")],
+    "swap_share": Annotated[
+        float, Option(help="Share of entities swapped for others of their label in each epoch.")
+    ],
+    "freeze_embeddings": Annotated[
+        bool, Option(help="Keep the word embeddings fixed: far faster with a large vocabulary.")
+    ],
+    "mixed_precision": Annotated[bool, Option(help="Use 16 bits where the hardware has them.")],
+    "seed": Annotated[int, Option(min=0, help="Seed of every random choice.")],
+    "device": common.Device,
+}
