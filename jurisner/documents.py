@@ -2,9 +2,12 @@
 
 import datetime
 import hashlib
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from bisect import bisect_right
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
+
+BY_MODEL, BY_GRAMMAR = "model", "grammar"
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,6 +20,19 @@ class Mention:
     text: str
     score: float = 1.0
     keys: tuple[str, ...] = ()
+    origin: str = BY_MODEL
+    """`grammar` for a citation that the model missed."""
+    edition: str | None = None
+    """What chose the edition of a code: the `text`, the `document` or its `date`."""
+    own: bool = False
+    """It is the ruling's own number, and no citation."""
+    page: int | None = None
+
+    def with_keys(
+        self, keys: tuple[str, ...], *, edition: str | None = None, own: bool = False
+    ) -> "Mention":
+        found = (self.start, self.end, self.label, self.text, self.score)
+        return Mention(*found, keys, self.origin, edition, own, self.page)
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -26,6 +42,10 @@ class Mention:
             "text": self.text,
             "score": self.score,
             "keys": list(self.keys),
+            "origin": self.origin,
+            "edition": self.edition,
+            "own": self.own,
+            "page": self.page,
         }
 
 
@@ -41,6 +61,13 @@ class Document:
     mentions: tuple[Mention, ...] = ()
     source: str | None = None
     """The file, and the line or row, that it was read from."""
+    pages: tuple[int, ...] = ()
+    """Where each page starts in `text`, if the file had pages."""
+
+    def with_mentions(self, mentions: Iterable[Mention]) -> "Document":
+        if self.pages:
+            mentions = (replace(m, page=bisect_right(self.pages, m.start)) for m in mentions)
+        return replace(self, mentions=tuple(mentions))
 
     def to_dict(self) -> dict[str, Any]:
         return {

@@ -9,6 +9,10 @@ class UsageError(JurisnerError):
     """An argument or setting is wrong."""
 
 
+class NotFoundError(UsageError):
+    """No stored ruling has the id."""
+
+
 class InputError(JurisnerError):
     """A file or record cannot be read."""
 

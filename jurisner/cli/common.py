@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Option
@@ -19,6 +20,15 @@ AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 IncludeSealed = Annotated[
     bool, Option("--include-sealed", help="Also read records that are flagged as sealed.")
 ]
+
+StoreFolder = Annotated[Path, Option(help="The store's folder.")]
+IndexToWrite = Annotated[
+    str | None,
+    Option(help="embedded, none or a server's URL.  [default: the store's last, or embedded]"),
+]
+ShowCpf = Annotated[bool, Option("--show-cpf", help="Leave CPF numbers unmasked.")]
+Shards = Annotated[int | None, Option(min=1, help="Shards of a new server index.")]
+Replicas = Annotated[int | None, Option(min=0, help="Replicas of a server index.")]
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 

@@ -55,7 +55,7 @@ def convert(
     """
     from jurisner.training import conversion
 
-    renamed = {}
+    renamed: dict[str, str] = {}
     for rule in merge or ():
         old, _, new = rule.partition("=")
         if not (old.strip() and new.strip()):

@@ -7,11 +7,12 @@ from typer import Option
 from jurisner.cli import common
 from jurisner.cli.run import show_report
 from jurisner.cli.search import search
+from jurisner.cli.top import top
 from jurisner.errors import UsageError
 
 _SAMPLE_ID_PREFIX = "ficticio-"
 _TEXT = '"dano moral"'
-_ENTITIES = ["PESSOA:helena quaresma", "LEGISLACAO:lei 8666"]
+_FILTERS = {"entity": "PESSOA:helena quaresma", "cites": "art. 5º, LV, da CF"}
 
 
 def demo(
@@ -31,10 +32,12 @@ def demo(
     # On the CPU, so that the demo works before any CUDA library is installed.
     show_report(run(SAMPLE, store=store, index="embedded", device="cpu"))
     _show_command("search", _TEXT, "--store", str(store), "--limit", "3")
-    search([_TEXT], store=store, limit=3)
-    for entity in _ENTITIES:
-        _show_command("search", "--entity", entity, "--store", str(store), "--limit", "3")
-        search(store=store, entity=[entity], limit=3)
+    search(text=[_TEXT], store=store, limit=3)
+    for option, value in _FILTERS.items():
+        _show_command("search", f"--{option}", value, "--store", str(store), "--limit", "3")
+        search(store=store, limit=3, **{option: [value]})
+    _show_command("top", "laws", "--store", str(store), "--limit", "5")
+    top(label="laws", store=store, limit=5)
 
 
 def _holds_other_documents(store: Path) -> bool:

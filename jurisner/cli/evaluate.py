@@ -14,6 +14,9 @@ def evaluate(
         Path | None, Option(help="The training corpus, to score seen and unseen entities apart.")
     ] = None,
     html: Annotated[Path | None, Option(help="Write a page of the errors in context.")] = None,
+    grammar: Annotated[
+        bool, Option(help="Also score the citations that the grammar adds, as `tag` does.")
+    ] = True,
     as_json: common.AsJson = False,
     device: common.Device = "auto",
 ) -> None:
@@ -24,7 +27,9 @@ def evaluate(
     """
     from jurisner.training import evaluation
 
-    result = evaluation.evaluate(model, file, train=train, html=html, device=device)
+    result = evaluation.evaluate(
+        model, file, train=train, html=html, grammar=grammar, device=device
+    )
     if as_json:
         common.print_json({name: part for name, part in asdict(result).items() if part is not None})
         return

@@ -9,15 +9,20 @@ import typer
 import jurisner
 from jurisner.cli import (
     adapt,
+    cite,
     data,
     demo,
     distill,
+    dump,
     evaluate,
     export,
     recipe,
+    reindex,
     run,
     search,
+    show,
     tag,
+    top,
     train,
 )
 from jurisner.cli.common import COULD_NOT_FINISH, WRONG_USAGE, tell
@@ -36,6 +41,11 @@ for command in (
     tag.tag,
     run.run,
     search.search,
+    top.top,
+    cite.cite,
+    show.show,
+    dump.dump,
+    reindex.reindex,
     adapt.adapt,
     train.train,
     distill.distill,

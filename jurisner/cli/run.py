@@ -15,10 +15,7 @@ def run(
         list[str], Argument(help="Files, folders or globs. Beam's options go last, after --.")
     ],
     store: Annotated[Path, Option(help="The store's folder; made if it is not there.")],
-    index: Annotated[
-        str | None,
-        Option(help="embedded, none or a server's URL.  [default: the store's last, or embedded]"),
-    ] = None,
+    index: common.IndexToWrite = None,
     model: Annotated[
         Path | None, Option(help="A model folder, or bundled.  [default: the store's last]")
     ] = None,
@@ -28,11 +25,9 @@ def run(
         bool, Option("--replace", help="Let other text under a stored id always replace it.")
     ] = False,
     include_sealed: common.IncludeSealed = False,
-    show_cpf: Annotated[
-        bool, Option("--show-cpf", help="Leave CPF numbers unmasked in the index.")
-    ] = False,
-    shards: Annotated[int | None, Option(min=1, help="Shards of a new server index.")] = None,
-    replicas: Annotated[int | None, Option(min=0, help="Replicas of a server index.")] = None,
+    show_cpf: common.ShowCpf = False,
+    shards: common.Shards = None,
+    replicas: common.Replicas = None,
     as_json: common.AsJson = False,
 ) -> None:
     """Tag what is new, store it as Parquet and index it.
@@ -82,6 +77,9 @@ def show_report(report: RunReport) -> None:
     if report.clashes:
         print(f"{report.clashes:,} had the id of another document, and were kept as ID~HASH.")
     print(f"{report.words:,} words in {report.seconds:.1f} s on {report.device}.")
+    if report.citations:
+        share = report.resolved / report.citations
+        print(f"{share:.1%} of {report.citations:,} citations were resolved to keys.")
     print(f"The store holds {report.stored:,} documents.")
     print(f"Model: {report.model}. Index: {report.index}.")
 

@@ -1,61 +1,34 @@
-import datetime
-from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
-from jurisner.errors import UsageError
+from jurisner.cli.filters import Filters, Format, Index, StoreOrNone, Words, with_filters
 
 
+@with_filters
 def search(
-    text: Annotated[
-        list[str] | None, Argument(help='Words that must all occur; "double quotes" make a phrase.')
-    ] = None,
-    store: Annotated[Path | None, Option(help="The store; not needed with a URL.")] = None,
-    index: Annotated[
-        str | None, Option(help="embedded or a server's URL.  [default: the store's last]")
-    ] = None,
-    entity: Annotated[
-        list[str] | None, Option(metavar="LABEL[:TEXT]", help="A mention to require; repeatable.")
-    ] = None,
-    court: Annotated[str | None, Option(help="Only this court.")] = None,
-    date_from: Annotated[
-        str | None, Option("--from", metavar="DATE", help="YYYY-MM-DD or DD/MM/YYYY, included.")
-    ] = None,
-    date_to: Annotated[
-        str | None, Option("--to", metavar="DATE", help="Last day, included.")
-    ] = None,
+    *,
+    text: Words = None,
+    store: StoreOrNone = None,
+    index: Index = None,
+    filters: Filters,
     limit: Annotated[int, Option(min=1, help="Most hits to show.")] = 10,
     everything: Annotated[bool, Option("--all", help="Every hit, newest first.")] = False,
-    output_format: Annotated[
-        Literal["table", "jsonl", "csv", "parquet"], Option("--format", help="How to print hits.")
-    ] = "table",
+    output_format: Format = "table",
 ) -> None:
-    """Find rulings by words, phrases, entities, court and date.
+    """Find rulings by words, citations, entities, court and date.
 
     \b
     jurisner search '"dano moral" voo' --store store
-    jurisner search --store store --entity "PESSOA:helena quaresma" --from 2023-01-01
+    jurisner search --store store --cites "art. 5º, LV, da CF" --from 2023-01-01
     """
-    from jurisner.cli.hits import WRITERS
+    from jurisner.cli.hits import show_hits
+    from jurisner.cli.output import WRITERS
     from jurisner.indexing import searching
-    from jurisner.indexing.query import Entity, Query
 
-    query = Query(
-        " ".join(text or []),
-        [Entity.parse(written) for written in entity or []],
-        court,
-        _day("--from", date_from),
-        _day("--to", date_to),
-    )
+    query = filters.query(text)
     results = searching.search(query, store=store, index=index, limit=None if everything else limit)
-    WRITERS[output_format](results)
-
-
-def _day(option: str, written: str | None) -> datetime.date | None:
-    from jurisner.sources.dates import parse_date
-
-    day = None if written is None else parse_date(written)
-    if written is not None and day is None:
-        raise UsageError(f"{option} {written!r} is not a date. Write 2023-12-31 or 31/12/2023.")
-    return day
+    if output_format == "table":
+        show_hits(results)
+    else:
+        WRITERS[output_format](map(vars, results), searching.HIT_COLUMNS)

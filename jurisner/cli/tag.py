@@ -25,6 +25,7 @@ def tag(
     jurisner tag ruling.txt
     echo "Súmula 7 do STJ" | jurisner tag - --json
     """
+    from jurisner import annotating
     from jurisner.recognition.session import load_recognizer
     from jurisner.sources.outcomes import Failed, Read, Skipped
     from jurisner.sources.reader import Reader, read_stream
@@ -56,7 +57,7 @@ def tag(
                     failures += 1
                     common.tell(f"Failed {source}: {reason}")
 
-    for document in recognizer.tag_documents(documents()):
+    for document in annotating.tag(documents(), model=recognizer):
         if as_json:
             common.print_json(document.to_dict())
         else:
@@ -69,6 +70,9 @@ def _show(document: Document) -> None:
     print(common.one_line(f"{document.source} ({document.id}): {len(document.mentions)} mentions"))
     for mention in document.mentions:
         place = f"{mention.start}:{mention.end}"
-        print(
+        line = (
             f"{place:>15}  {mention.label:<15} {mention.score:.2f}  {common.one_line(mention.text)}"
         )
+        if mention.label in ("LEGISLACAO", "JURISPRUDENCIA") and mention.keys:
+            line += f"  [{'own number: ' * mention.own}{' '.join(mention.keys)}]"
+        print(line)

@@ -7,7 +7,7 @@ from typing import Any, Protocol, Self
 from jurisner.errors import SearchIndexError, UsageError
 from jurisner.indexing.address import ServerAddress
 from jurisner.indexing.entry import LAYOUT, Entry
-from jurisner.indexing.query import Query
+from jurisner.indexing.query import Order, Query
 from jurisner.store.layout import EMBEDDED, NO_INDEX, Store
 
 Shown = dict[str, Any]
@@ -39,14 +39,20 @@ class Sharding:
 
 
 class SearchIndex(Protocol):
+    target: str
+    """What `--index` would name it."""
+
     def state(self) -> IndexState | None:
         """None if there is no index yet."""
 
     def prepare(self, blank: IndexState, sharding: Sharding) -> IndexState:
         """Create the index if need be, prove that it can be written, and give its state."""
 
-    def start_over(self, blank: IndexState) -> None:
-        """Every entry is about to be written again."""
+    def draft(self, blank: IndexState, sharding: Sharding) -> "SearchIndex":
+        """An empty index beside this one, in the place of any earlier draft."""
+
+    def adopt(self, draft: "SearchIndex") -> None:
+        """Serve the draft from now on, in one step, and delete what was served."""
 
     def write(self, entries: Iterable[Entry], *, deleted: Iterable[str] = ()) -> None:
         """Delete, then add or overwrite by id."""
@@ -54,8 +60,13 @@ class SearchIndex(Protocol):
     def publish(self, state: IndexState) -> None:
         """Make what was written searchable, and record how far the index has got."""
 
-    def search(self, query: Query, limit: int | None) -> tuple[int, Iterator[Shown]]:
-        """The exact total and the hits: by relevance for text with a limit, else newest first."""
+    def search(
+        self, query: Query, limit: int | None, *, offset: int = 0, order: Order | None = None
+    ) -> tuple[int, Iterator[Shown]]:
+        """The exact total, and the hits."""
+
+    def count(self, query: Query, field: str, *, size: int, depth: int, prefix: str | None) -> Any:
+        """A terms aggregation over a facet, in which each shard reports `depth` values."""
 
 
 def is_url(target: str) -> bool:

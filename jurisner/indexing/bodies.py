@@ -4,8 +4,8 @@ from dataclasses import asdict
 from typing import Any
 
 from jurisner.indexing.backend import IndexState, Sharding
-from jurisner.indexing.entry import TERM_FIELDS, Entry
-from jurisner.indexing.query import Query
+from jurisner.indexing.entry import FACET_FIELDS, TERM_FIELDS, Entry
+from jurisner.indexing.query import Order, Query
 
 Body = dict[str, Any]
 
@@ -14,7 +14,7 @@ _NAME = {"type": "keyword", "ignore_above": 1024}
 
 MAPPING: Body = {
     "dynamic": "strict",
-    "_source": {"excludes": list(TERM_FIELDS)},
+    "_source": {"excludes": [*TERM_FIELDS, *FACET_FIELDS]},
     "properties": {
         "id": {"type": "keyword"},
         "court": _NAME,
@@ -23,7 +23,9 @@ MAPPING: Body = {
         "text": {"type": "text", "index_options": "offsets"},
         "mentions": _KEPT_UNINDEXED,
         "metadata": _KEPT_UNINDEXED,
+        "own_keys": {"type": "keyword"},
         "rank": {"type": "long"},
+        **{name: {"type": "keyword"} for name in FACET_FIELDS},
         **{name: {"type": "text", "analyzer": "whitespace"} for name in TERM_FIELDS},
     },
 }
@@ -48,7 +50,7 @@ def state_body(state: IndexState) -> Body:
 
 
 def index_action(alias: str, entry: Entry) -> Body:
-    source = entry.shown | entry.terms | {"rank": entry.rank}
+    source = entry.shown | entry.terms | entry.facets | {"rank": entry.rank}
     return {"_op_type": "index", "_index": alias, "_id": entry.id, "_source": source}
 
 
@@ -62,18 +64,32 @@ def probe_actions(alias: str) -> list[Body]:
     return [never | {"_op_type": "index", "_source": {"id": ""}}, never | {"_op_type": "delete"}]
 
 
-def search_body(query: Query, *, size: int, by_relevance: bool) -> Body:
-    must: list[Body] = []
-    filters: list[Body] = []
-    for clause in query.clauses():
-        phrase = {"match_phrase": {clause.field: " ".join(clause.terms)}}
-        (must if clause.scores else filters).append(phrase)
-    if ranks := query.rank_range():
-        filters.append({"range": {"rank": {"gte": ranks[0], "lte": ranks[1]}}})
+def search_body(query: Query, *, size: int, order: Order) -> Body:
+    by_date = {"rank": "asc" if order == "oldest" else "desc"}
     return {
-        "query": {"bool": {"must": must, "filter": filters}},
-        "sort": [*(["_score"] if by_relevance else []), {"rank": "desc"}, {"id": "asc"}],
+        "query": _query(query),
+        "sort": [*(["_score"] if order == "relevance" else []), by_date, {"id": "asc"}],
         "size": size,
         "track_total_hits": True,
         "_source": {"excludes": ["rank"]},
     }
+
+
+def count_body(query: Query, field: str, *, size: int, depth: int, prefix: str | None) -> Body:
+    terms = {"field": field, "size": size, "shard_size": depth, "show_term_doc_count_error": True}
+    only = {"include": f"{prefix}.*"} if prefix else {}
+    return {"query": _query(query), "size": 0, "aggs": {"values": {"terms": terms | only}}}
+
+
+def _query(query: Query) -> Body:
+    must: list[Body] = []
+    filters: list[Body] = []
+    for clause in query.clauses():
+        if clause.scores or (len(clause.terms) > 1 and not clause.any_of):
+            part: Body = {"match_phrase": {clause.field: " ".join(clause.terms)}}
+        else:
+            part = {"terms": {clause.field: clause.terms}}
+        (must if clause.scores else filters).append(part)
+    if ranks := query.rank_range():
+        filters.append({"range": {"rank": {"gte": ranks[0], "lte": ranks[1]}}})
+    return {"bool": {"must": must, "filter": filters}}

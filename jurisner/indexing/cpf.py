@@ -1,8 +1,10 @@
 """Mask CPF numbers, digit for digit, so that offsets stay right."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
+from jurisner.documents import Document
 from jurisner.spelling import INVISIBLE
 
 _GAP = rf"[\s{INVISIBLE}]{{0,3}}"
@@ -29,6 +31,25 @@ def mask_cpf(text: str) -> str:
     return _CANDIDATE.sub(mask, text)
 
 
+def masked(document: Document) -> Document:
+    """A precedent's key would spell out a CPF that was taken for its number, so it is dropped."""
+    text = mask_cpf(document.text)
+    mentions = document.mentions
+    if text != document.text:
+        mentions = tuple(
+            m
+            if (shown := text[m.start : m.end]) == m.text
+            else replace(
+                m, text=shown, keys=tuple(k for k in m.keys if k.startswith(("pessoa:", "org:")))
+            )
+            for m in mentions
+        )
+    fields = mask_values(
+        {"court": document.court, "metadata": dict(document.metadata), "source": document.source}
+    )
+    return replace(document, text=text, mentions=mentions, **fields)
+
+
 def mask_values(value: Any, *, named: bool = False) -> Any:
     """Mask throughout JSON data. A field called CPF loses all digits, zero-padded or not."""
     match value:
@@ -40,8 +61,8 @@ def mask_values(value: Any, *, named: bool = False) -> Any:
         case list():
             return [mask_values(item, named=named) for item in value]
         case str() | int() | float():
-            masked = _DIGIT.sub("*", str(value)) if named else mask_cpf(str(value))
-            return value if masked == str(value) else masked
+            hidden = _DIGIT.sub("*", str(value)) if named else mask_cpf(str(value))
+            return value if hidden == str(value) else hidden
     return value
 
 

@@ -5,15 +5,20 @@ import zlib
 from dataclasses import dataclass
 from typing import Any
 
+from jurisner.citations.keys import article_of, norm_of, with_ancestors
+from jurisner.citations.names import slug
 from jurisner.documents import Document
-from jurisner.indexing.cpf import mask_cpf, mask_values
+from jurisner.indexing.cpf import masked
 from jurisner.indexing.terms import entity_terms, label_term, text_terms
 from jurisner.spelling import squeeze
 
-LAYOUT = 1
-"""Raised when entries or terms change, so that the next run writes every entry again."""
+LAYOUT = 2
+"""Raised when entries or terms change, so that the next run builds the index again."""
 
-TERM_FIELDS = ("text_terms", "entity_terms", "label_terms", "court_terms")
+TERM_FIELDS = ("text_terms", "entity_terms", "label_terms", "court_terms", "key_terms", "own_terms")
+KEYED_LABELS = ("legislacao", "jurisprudencia", "pessoa", "organizacao", "tempo")
+FACET_FIELDS = (*KEYED_LABELS, "laws", "articles", "other_labels", "year", "month", "court_facet")
+NOT_GIVEN = "-"
 _BETWEEN_MENTIONS = " | "
 _MAX_COURT = 200
 _TIE_BITS = 32
@@ -26,26 +31,56 @@ class Entry:
     """The document as a search returns it."""
     terms: dict[str, str]
     """For each of `TERM_FIELDS`, its terms with spaces between."""
+    facets: dict[str, list[str]]
+    """For each of `FACET_FIELDS`, the values by which documents are counted."""
     rank: int
     """Orders by date; a hash of the id breaks ties alike on every back end."""
 
 
 def index_entry(document: Document, *, show_cpf: bool) -> Entry:
-    shown = document.to_dict()
-    if not show_cpf:
-        shown["text"] = text = mask_cpf(document.text)
-        for mention in shown["mentions"]:
-            mention["text"] = text[mention["start"] : mention["end"]]
-        shown |= mask_values({name: shown[name] for name in ("court", "metadata", "source")})
-    entities = dict.fromkeys((m["label"], m["text"]) for m in shown["mentions"])
+    from jurisner.citations.own_number import recorded_keys  # a search has no need of the grammar
+
+    document = document if show_cpf else masked(document)
+    entities = dict.fromkeys((m.label, m.text) for m in document.mentions)
+    cited = {(m.label, key) for m in document.mentions if not m.own for key in m.keys}
+    own = {key for m in document.mentions if m.own for key in m.keys} | recorded_keys(document)
     terms = {
-        "text_terms": " ".join(text_terms(shown["text"])),
+        "text_terms": " ".join(text_terms(document.text)),
         "entity_terms": _BETWEEN_MENTIONS.join(" ".join(entity_terms(*e)) for e in entities),
         "label_terms": " ".join({label_term(label): None for label, _ in entities}),
-        "court_terms": court_term(shown["court"] or ""),
+        "court_terms": court_term(document.court or ""),
+        "key_terms": " ".join({above for _, key in cited for above in with_ancestors(key)}),
+        "own_terms": " ".join(own),
     }
-    rank = first_rank(document.date) if document.date else 0
-    return Entry(document.id, shown, terms, rank + zlib.crc32(document.id.encode()))
+    facets: dict[str, set[str]] = {name: set() for name in FACET_FIELDS}
+    for _, key in cited:
+        facets[facet_of(key)].add(key)
+    facets["laws"] = set(map(norm_of, facets["legislacao"]))
+    facets["articles"] = set(filter(None, map(article_of, facets["legislacao"])))
+    facets["other_labels"] = {
+        unkeyed_value(label, text)
+        for label, text in entities
+        if label_term(label) not in KEYED_LABELS
+    }
+    day = document.date.isoformat() if document.date else NOT_GIVEN
+    facets |= {
+        "year": {day[:4]},
+        "month": {day[:7]},
+        "court_facet": {terms["court_terms"] or NOT_GIVEN},
+    }
+    rank = (first_rank(document.date) if document.date else 0) + zlib.crc32(document.id.encode())
+    shown = document.to_dict() | {"own_keys": sorted(own)}
+    return Entry(document.id, shown, terms, {n: sorted(v) for n, v in facets.items()}, rank)
+
+
+def facet_of(key: str) -> str:
+    kinds = {"urn": "legislacao", "pessoa": "pessoa", "org": "organizacao", "data": "tempo"}
+    return kinds.get(key.partition(":")[0], "jurisprudencia")
+
+
+def unkeyed_value(label: str, text: str) -> str:
+    """What a mention of a label that has no keys is counted by."""
+    return f"{squeeze(label)}:{slug(text)}"
 
 
 def court_term(court: str) -> str:

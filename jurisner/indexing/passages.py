@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
+from jurisner.citations.keys import with_ancestors
 from jurisner.indexing.query import Entity, Query
 from jurisner.indexing.terms import entity_terms, label_term, located_terms
 
@@ -33,6 +34,11 @@ def snippet_for(shown: Mapping[str, Any], query: Query) -> Snippet:
     parts = _phrase_places(text, query.phrases()) + [
         list(islice(_entity_places(shown["mentions"], entity), _PLACES_PER_PART))
         for entity in query.entities
+    ]
+    parts += [
+        list(islice(_key_places(shown["mentions"], set(clause.terms)), _PLACES_PER_PART))
+        for clause in query.clauses()
+        if clause.field == "key_terms"
     ]
     marks = _merged(sorted(place for places in parts for place in places))
     windows = _merged(sorted(_best_windows(text, parts))) or [_around(text, (0, _CONTEXT))]
@@ -79,6 +85,14 @@ def _entity_places(mentions: Sequence[Mapping[str, Any]], entity: Entity) -> Ite
         if label_term(mention["label"]) == label and wanted in " ".join(
             ["", *entity_terms(label, mention["text"]), ""]
         ):
+            yield mention["start"], mention["end"]
+
+
+def _key_places(mentions: Sequence[Mapping[str, Any]], keys: set[str]) -> Iterator[Place]:
+    beginnings = tuple(keys)
+    for mention in mentions:
+        near = (key for key in mention["keys"] if key.startswith(beginnings))
+        if not mention["own"] and any(keys.intersection(with_ancestors(key)) for key in near):
             yield mention["start"], mention["end"]
 
 

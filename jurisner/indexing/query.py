@@ -3,14 +3,16 @@
 import datetime
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple, Self, TypeVar
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal, NamedTuple, Self, TypeVar
 
 from jurisner.errors import UsageError
 from jurisner.indexing.entry import court_term, first_rank, last_rank
 from jurisner.indexing.terms import NUMBER_MARK, entity_terms, label_term, text_terms
 
 Terms = TypeVar("Terms")
+Order = Literal["relevance", "newest", "oldest"]
 
 MAX_QUERY_TERMS = 500
 _PHRASE_OR_WORD = re.compile(r'["“”]([^"“”]*)["“”]|([^\s"“”]+)')
@@ -30,10 +32,11 @@ class Entity(NamedTuple):
 
 
 class Clause(NamedTuple):
-    """These terms must stand in a row in this field."""
+    """These terms must stand in a row in this field; with `any_of`, one of them is enough."""
 
     field: str
     terms: tuple[str, ...]
+    any_of: bool = False
 
     @property
     def scores(self) -> bool:
@@ -49,12 +52,27 @@ class Query:
     court: str | None = None
     date_from: datetime.date | None = None
     date_to: datetime.date | None = None
+    cites: Sequence[str] = ()
+    """Citations as people type them, or keys. Each also finds everything below it."""
+    narrowed: tuple[Clause, ...] = ()
 
     def __post_init__(self) -> None:
         if self.date_from and self.date_to and self.date_from > self.date_to:
             raise UsageError(f"--from {self.date_from} is after --to {self.date_to}. Swap them.")
         if (count := sum(len(clause.terms) for clause in self.clauses())) > MAX_QUERY_TERMS:
             raise UsageError(f"The query has {count} words. The limit is {MAX_QUERY_TERMS}.")
+
+    @cached_property
+    def keys(self) -> list[str]:
+        if not self.cites:
+            return []
+        from jurisner.citations.typed import cite  # other searches need not load the grammar
+
+        citations = [self.cites] if isinstance(self.cites, str) else self.cites
+        return list(dict.fromkeys(key for citation in citations for key in cite(citation)))
+
+    def within(self, clause: Clause) -> Self:
+        return replace(self, cites=self.keys, narrowed=(*self.narrowed, clause))
 
     def phrases(self) -> list[tuple[str, ...]]:
         """Parts joined by punctuation, such as 8.666/93, are a phrase too."""
@@ -73,7 +91,13 @@ class Query:
                 clauses.append(Clause("entity_terms", tuple(terms)))
         if self.court is not None:
             clauses.append(Clause("court_terms", (_required(court_term(self.court), self.court),)))
-        return clauses
+        return [*clauses, *(Clause("key_terms", (key,)) for key in self.keys), *self.narrowed]
+
+    def order(self, asked: Order | None, limit: int | None) -> Order:
+        """Relevance needs words to weigh, and is not worth its cost when all hits are wanted."""
+        if asked in (None, "relevance"):
+            return "relevance" if limit and self.phrases() else "newest"
+        return asked
 
     def rank_range(self) -> tuple[int, int] | None:
         """Both ends included. Documents with no date are in no range."""

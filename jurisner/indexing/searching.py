@@ -6,16 +6,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from jurisner.errors import SearchIndexError, UsageError
-from jurisner.indexing.backend import IndexState, Shown, open_index
-from jurisner.indexing.entry import LAYOUT
+from jurisner.errors import UsageError
+from jurisner.indexing.access import OpenIndex
+from jurisner.indexing.backend import Shown
 from jurisner.indexing.passages import Place, snippet_for
-from jurisner.indexing.query import Query
-from jurisner.indexing.terms import label_term
-from jurisner.progress import log
-from jurisner.store.layout import EMBEDDED, Store
+from jurisner.indexing.query import Order, Query
 
 DEFAULT_LIMIT = 10
+HIT_COLUMNS = ("id", "court", "date", "snippet", "source", "metadata")
 
 
 @dataclass(frozen=True)
@@ -52,33 +50,20 @@ def search(
     asked = Query(query) if isinstance(query, str) else query
     if limit is not None and limit < 1:
         raise UsageError(f"--limit is {limit}. It must be at least 1.")
-    opened = None if store is None else Store(store)
-    last_used = opened.settings().index if opened else EMBEDDED
-    target = index or last_used
-    backend = open_index(target, opened)
-    state = backend.state()
-    if state is None or state.layout != LAYOUT:
-        raise SearchIndexError(
-            f"The index {target} is not built. Run `jurisner run` with it first."
-        )
-    if opened:
-        _compare(state, opened, target)
-    known = set(map(label_term, state.labels))
-    for label, _ in asked.entities:
-        if label_term(label) not in known:
-            raise UsageError(
-                f"There is no label {label!r}. Write LABEL or LABEL:TEXT, "
-                f"with one of: {', '.join(state.labels)}."
-            )
-    total, found = backend.search(asked, limit)
-    return Results(total, (_hit(shown, asked) for shown in found))
+    return find(OpenIndex.at(store, index), asked, limit=limit)
 
 
-def _compare(state: IndexState, store: Store, target: str) -> None:
-    if state.store != store.settings().id:
-        raise SearchIndexError(f"The index {target} is not of {store.path}. Leave out --store.")
-    if state.commit < store.last_commit():
-        log.warning("The index is behind the store. The next finished run brings it level.")
+def find(
+    index: OpenIndex,
+    query: Query,
+    *,
+    limit: int | None,
+    offset: int = 0,
+    order: Order | None = None,
+) -> Results:
+    index.check(query)
+    total, found = index.backend.search(query, limit, offset=offset, order=order)
+    return Results(total, (_hit(shown, query) for shown in found))
 
 
 def _hit(shown: Shown, query: Query) -> Hit:

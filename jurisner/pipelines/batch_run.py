@@ -6,10 +6,12 @@ from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
+from jurisner.citations.knowledge import grammar_fingerprint
 from jurisner.indexing.backend import Sharding, check_target
 from jurisner.pipelines.engine import Engine
 from jurisner.pipelines.index_update import IndexUpdater
 from jurisner.pipelines.planning import FIRST_WAVE_CHARACTERS, Planner
+from jurisner.pipelines.rekeying import refresh_keys
 from jurisner.pipelines.tagging import TagShard
 from jurisner.progress import log, progress
 from jurisner.recognition.model_folder import BUNDLED, ModelFolder
@@ -55,7 +57,7 @@ def run(
     index = check_target(index or last_used.index, sharding)
     folder = ModelFolder.open(model or last_used.model)
     model_path = None if folder.path == BUNDLED else str(folder.path)
-    tag_shard = TagShard(model_path, folder.fingerprint, device, workers)
+    tag_shard = TagShard(model_path, folder.fingerprint, grammar_fingerprint(), device, workers)
     engine = Engine(beam_options, scratch=target.staging)
     report = RunReport(device=device, model=folder.fingerprint, index=index)
     if engine.is_local:  # otherwise only the workers need the device
@@ -67,6 +69,7 @@ def run(
         updater = None
         if index != NO_INDEX:
             updater = IndexUpdater(target, index, engine, show_cpf=show_cpf, sharding=sharding)
+        refresh_keys(writer, engine)
         settings = target.settings()
         labels = sorted({*settings.labels, *folder.labels})
         settings = dataclasses.replace(settings, index=index, model=model_path, labels=labels)
@@ -128,6 +131,8 @@ def _work_through(
 
             for summary in summaries:
                 report.words += summary["words"]
+                report.citations += summary["citations"]
+                report.resolved += summary["resolved"]
                 report.device = summary["device"]
             bytes_done = reader.bytes_read
         show_share_of_wave(1.0)

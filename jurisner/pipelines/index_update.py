@@ -1,4 +1,4 @@
-"""Bring an index level with the store's commits."""
+"""Bring an index level with the store's commits, or build a new one beside it."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -9,51 +9,70 @@ from apache_beam.io.filesystems import FileSystems
 
 from jurisner.errors import SearchIndexError
 from jurisner.indexing.backend import IndexState, SearchIndex, Sharding, is_url, open_index
-from jurisner.indexing.entry import Entry, index_entry
+from jurisner.indexing.entry import LAYOUT, Entry, index_entry
 from jurisner.pipelines.engine import Engine, Summary
+from jurisner.progress import log
 from jurisner.store.changes import Slice, changed_slices, deleted_ids
 from jurisner.store.layout import Store
 
 
 class IndexUpdater:
     def __init__(
-        self, store: Store, target: str, engine: Engine, *, show_cpf: bool, sharding: Sharding
+        self,
+        store: Store,
+        target: str,
+        engine: Engine,
+        *,
+        show_cpf: bool,
+        sharding: Sharding,
+        anew: bool = False,
     ) -> None:
         """Creates the index if need be, and proves that it can be written."""
         self._store = store
-        self._target = target
         self._engine = engine
+        self._sharding = sharding
         self._index = open_index(target, store)
-        blank = IndexState(store=store.settings().id, show_cpf=show_cpf)
-        self._state = self._index.prepare(blank, sharding)
-        if self._state.store != blank.store or self._state.commit > store.last_commit():
+        self._blank = IndexState(store=store.settings().id, show_cpf=show_cpf)
+        found = self._index.state()
+        if found and (
+            found.store != self._blank.store or (found.commit > store.last_commit() and not anew)
+        ):
             raise SearchIndexError(
                 f"The index {target} was built from another store, or a later copy of this one. "
                 "Give --index another name, or delete that index."
             )
-        if (self._state.show_cpf, self._state.layout) != (show_cpf, blank.layout):
-            # Saved first, so that a kill cannot leave a mix that passes for one or the other.
-            self._state = blank
-            self._index.start_over(blank)
+        self._is_stale = found is not None and (
+            anew or (found.show_cpf, found.layout) != (show_cpf, LAYOUT)
+        )
+        if not self._is_stale:
+            self._state = self._index.prepare(self._blank, sharding)
 
     def catch_up(self) -> None:
         """Safe to repeat: the index's mark moves only after all before it is written."""
-        done = self._state.commit
-        level = replace(
-            self._state, commit=self._store.last_commit(), labels=self._store.settings().labels
-        )
-        if level == self._state:
+        if not self._is_stale:
+            self._state = self._fill(self._index, self._state)
             return
-        slices = list(changed_slices(self._store, done))
-        deleted = deleted_ids(self._store, done)
-        step = IndexSlice(self._target, level.show_cpf)
-        if is_url(self._target):
-            self._index.write([], deleted=deleted)
+        log.info("Building a new index from the store. The old one serves until it is done.")
+        draft = self._index.draft(self._blank, self._sharding)
+        self._state = self._fill(draft, self._blank)
+        self._index.adopt(draft)
+        self._is_stale = False
+
+    def _fill(self, index: SearchIndex, state: IndexState) -> IndexState:
+        store = self._store
+        level = replace(state, commit=store.last_commit(), labels=store.settings().labels)
+        if level == state:
+            return state
+        slices = list(changed_slices(store.files(after_commit=state.commit), state.commit))
+        deleted = deleted_ids(store, state.commit)
+        step = IndexSlice(index.target, level.show_cpf)
+        if is_url(index.target):
+            index.write([], deleted=deleted)
             self._engine.run("Index", step, slices)
         else:
-            self._index.write(chain.from_iterable(map(step.entries, slices)), deleted=deleted)
-        self._index.publish(level)
-        self._state = level
+            index.write(chain.from_iterable(map(step.entries, slices)), deleted=deleted)
+        index.publish(level)
+        return level
 
 
 @dataclass(frozen=True)

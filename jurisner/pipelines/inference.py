@@ -6,6 +6,7 @@ from typing import Any
 
 from apache_beam.ml.inference.base import ModelHandler, PredictionResult
 
+from jurisner.annotating import tag
 from jurisner.documents import Document
 from jurisner.recognition.recognizer import Recognizer
 from jurisner.recognition.session import load_recognizer
@@ -33,7 +34,11 @@ class RecognizerHandler(ModelHandler[str | Document, PredictionResult, Recognize
         model: Recognizer,
         inference_args: dict[str, Any] | None = None,
     ) -> Iterable[PredictionResult]:
-        return list(map(PredictionResult, batch, model.tag_texts(map(_text_of, batch))))
+        tagged = tag(batch, model=model)
+        return [
+            PredictionResult(*pair)
+            for pair in zip(batch, (d.mentions for d in tagged), strict=True)
+        ]
 
     def batch_elements_kwargs(self) -> dict[str, Any]:
         return {

@@ -4,37 +4,53 @@ import uuid
 from dataclasses import dataclass
 from functools import lru_cache
 
-import pyarrow as pa
 import pyarrow.parquet as pq
 from apache_beam.io.filesystems import FileSystems
 
+from jurisner.citations.resolving import CITATION_LABELS, resolve
+from jurisner.documents import BY_MODEL
 from jurisner.errors import ModelError
 from jurisner.pipelines.engine import Summary
+from jurisner.pipelines.rekeying import require_grammar
 from jurisner.pipelines.spool import write_shard
 from jurisner.recognition.model_folder import ModelFolder
 from jurisner.recognition.recognizer import Recognizer
 from jurisner.recognition.session import load_recognizer
-from jurisner.store.rows import MENTIONS, SCHEMA, mention_rows
+from jurisner.store.rows import documents_of, mention_rows, with_columns
 
 
 @dataclass(frozen=True)
 class TagShard:
     model: str | None
     fingerprint: str
+    grammar: str
     device: str
     workers: int | None
 
     def __call__(self, shard: str) -> Summary:
+        require_grammar(self.grammar)
         recognizer = self.recognizer()
         with FileSystems.open(shard) as file:
             table = pq.ParquetFile(file).read()
-        mentions, texts = table["mentions"].to_pylist(), table["text"].to_pylist()
-        untagged = [row for row, found in enumerate(mentions) if found is None]
-        results = recognizer.tag_texts(texts[row] for row in untagged)
-        for row, found in zip(untagged, results, strict=True):
-            mentions[row] = mention_rows(found)
-        column = SCHEMA.get_field_index("mentions")
-        table = table.set_column(column, "mentions", pa.array(mentions, MENTIONS))
+        documents = list(documents_of(table))
+        untagged = [
+            row for row, is_new in enumerate(table["mentions"].is_null().to_pylist()) if is_new
+        ]
+        to_tag = set(untagged)
+        results = recognizer.tag_documents(documents[row] for row in untagged)
+        # Rows that need no model get keys again too: their court or date has changed.
+        keyed = [
+            resolve(next(results) if row in to_tag else document, recognizer.decoder.labels)
+            for row, document in enumerate(documents)
+        ]
+        mentions = [mention_rows(document.mentions) for document in keyed]
+        table = with_columns(table, mentions=mentions, grammar=[self.grammar] * len(table))
+        citations = [
+            bool(mention.keys)
+            for document in keyed
+            for mention in document.mentions
+            if mention.label in CITATION_LABELS and mention.origin == BY_MODEL
+        ]
 
         # Unique to the attempt, since a runner may run two at once.
         target = f"{shard}.{uuid.uuid4().hex}.tagged"
@@ -42,7 +58,9 @@ class TagShard:
             write_shard(table, file)
         return {
             "file": target,
-            "words": sum(len(texts[row].split()) for row in untagged),
+            "words": sum(len(documents[row].text.split()) for row in untagged),
+            "citations": len(citations),
+            "resolved": sum(citations),
             "device": recognizer.network.device,
         }
 

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import tee
 from typing import Protocol
 
@@ -66,7 +66,7 @@ class Recognizer:
     def tag_documents(self, documents: Iterable[Document]) -> Iterator[Document]:
         ahead, behind = tee(documents)
         for mentions in self.tag_texts(document.text for document in ahead):
-            yield replace(next(behind), mentions=mentions)
+            yield next(behind).with_mentions(mentions)
 
     def word_probabilities(self, texts: Iterable[str]) -> Iterator[Scores]:
         """For each text, a row per word and a column per BIO tag."""

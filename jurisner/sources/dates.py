@@ -3,6 +3,11 @@
 import datetime
 import re
 
+_MONTHS = ["jan", "fev", "mar", "abr", "mai", "jun", "jul", "ago", "set", "out", "nov", "dez"]
+MONTH = (
+    r"(?:jan(?:eiro)?|fev(?:ereiro)?|mar(?:co)?|abr(?:il)?|maio?|jun(?:ho)?|jul(?:ho)?|ago(?:sto)?"
+    r"|set(?:embro)?|out(?:ubro)?|nov(?:embro)?|dez(?:embro)?)"
+)
 _TIME = r"(?:[T ]\s*\d{1,2}:\d\d.*)?"
 _SPELLINGS = [
     re.compile(rf"(?P<year>\d{{4}})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?){_TIME}"),
@@ -20,3 +25,8 @@ def parse_date(value: object) -> datetime.date | None:
             except ValueError:
                 return None
     return None
+
+
+def month_number(written: str) -> int:
+    """From digits, or from a name that `MONTH` matches."""
+    return int(written) if written.isdigit() else _MONTHS.index(written[:3]) + 1

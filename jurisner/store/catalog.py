@@ -23,7 +23,7 @@ _TABLES = """
     CREATE INDEX IF NOT EXISTS whole_files_by_id ON whole_files (id);
 """
 _VERSION = "id, record_id, text_hash, earlier_texts, fields_hash, model, run"
-_SMALL_COLUMNS = [name for name in SCHEMA.names if name not in ("text", "mentions")]
+_SMALL_COLUMNS = [name for name in SCHEMA.names if name not in ("text", "mentions", "pages")]
 # A feed that gives every record one id must not make each look-up longer than the last.
 _MAX_NAMESAKES = 8
 

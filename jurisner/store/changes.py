@@ -1,13 +1,15 @@
 """What was committed after a given point, for an index to catch up with."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import IO
 
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from jurisner.documents import Document
+from jurisner.errors import StoreError
 from jurisner.store.layout import Store
 from jurisner.store.rows import documents_of
 
@@ -25,8 +27,22 @@ class Slice:
         return documents_of(table.filter(pc.greater(table["commit"], self.after_commit)))
 
 
-def changed_slices(store: Store, after_commit: int) -> Iterator[Slice]:
-    for path in store.files(after_commit=after_commit):
+def stored_documents(store: Store) -> Iterator[Document]:
+    """For readers, who hold no lease: they are told if a writer changed the store under them."""
+    commit, files = store.last_commit(), store.files()
+    try:
+        for part in changed_slices(files, 0):
+            with open(part.file, "rb") as file:
+                yield from part.documents(file)
+        is_whole = all(not later.removed_files for later in store.commits_after(commit))
+    except FileNotFoundError:
+        is_whole = False
+    if not is_whole:
+        raise StoreError(f"A run changed {store.path} while it was being read. Try again.")
+
+
+def changed_slices(files: Iterable[Path], after_commit: int) -> Iterator[Slice]:
+    for path in files:
         with pq.ParquetFile(path) as file:
             for group in range(file.num_row_groups):
                 if pc.max(file.read_row_group(group, ["commit"])[0]).as_py() > after_commit:

@@ -10,7 +10,7 @@ from pathlib import Path
 from jurisner.errors import StoreError, UsageError
 from jurisner.files import replacing
 
-FORMAT = 1
+FORMAT = 2
 EMBEDDED = "embedded"
 NO_INDEX = "none"
 _URL = re.compile(r"\w{2,}:/")
@@ -26,6 +26,8 @@ class StoreSettings:
     model: str | None = None
     """The model folder last asked for; None for the bundled model."""
     labels: list[str] = field(default_factory=list)
+    grammar: str | None = None
+    """The fingerprint of the grammar that keyed every row; None until one has."""
 
 
 @dataclass(frozen=True)

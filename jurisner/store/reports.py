@@ -23,6 +23,10 @@ class RunReport:
     words: int = 0
     """Whitespace-separated words that the model read."""
     seconds: float = 0.0
+    citations: int = 0
+    """Mentions of statutes and precedents that the model found in the documents processed."""
+    resolved: int = 0
+    """Those of them that have a key."""
     replaced: int = 0
     clashes: int = 0
     stored: int = 0

@@ -21,6 +21,10 @@ MENTIONS = pa.list_(
             ("text", pa.string()),
             ("score", pa.float64()),
             ("keys", pa.list_(pa.string())),
+            ("origin", pa.string()),
+            ("edition", pa.string()),
+            ("own", pa.bool_()),
+            ("page", pa.int32()),
         ]
     )
 )
@@ -33,6 +37,7 @@ SCHEMA = pa.schema(
         ("mentions", MENTIONS),
         ("metadata", pa.string()),
         ("source", pa.string()),
+        ("pages", pa.list_(pa.int32())),
         ("record_id", pa.string()),
         ("text_hash", pa.string()),
         ("earlier_texts", pa.list_(pa.string())),
@@ -78,6 +83,7 @@ def to_row(document: Document, version: Version, *, tagged: bool) -> dict[str, A
         "mentions": mention_rows(document.mentions) if tagged else None,
         "metadata": metadata_json(document),
         "source": document.source,
+        "pages": document.pages or None,
         "record_id": version.record_id,
         "text_hash": version.text_hash,
         "earlier_texts": version.earlier_texts,
@@ -90,13 +96,19 @@ def mention_rows(mentions: Sequence[Mention]) -> list[dict[str, Any]]:
     return [mention.to_dict() for mention in mentions]
 
 
+def with_columns(table: pa.Table, **columns: Sequence[Any]) -> pa.Table:
+    for name, values in columns.items():
+        column = pa.array(values, SCHEMA.field(name).type)
+        table = table.set_column(table.column_names.index(name), name, column)
+    return table
+
+
 def documents_of(table: pa.Table) -> Iterator[Document]:
+    """Rows of format 1 lack the later fields, which then keep their defaults."""
     for row in table.to_pylist():
-        mentions = tuple(Mention(**m | {"keys": tuple(m["keys"])}) for m in row["mentions"])
-        metadata = json.loads(row["metadata"])
-        yield Document(
-            row["id"], row["text"], row["court"], row["date"], metadata, mentions, row["source"]
-        )
+        mentions = tuple(Mention(**m | {"keys": tuple(m["keys"])}) for m in row["mentions"] or ())
+        record = (row["id"], row["text"], row["court"], row["date"], json.loads(row["metadata"]))
+        yield Document(*record, mentions, row["source"], tuple(row.get("pages") or ()))
 
 
 def ids_in(path: Path) -> list[str]:

@@ -94,6 +94,13 @@ class StoreWriter:
         )
         self.recover()
 
+    def rewrite(self, files: Sequence[str], tables: Iterable[pa.Table]) -> None:
+        """Put one file, with the same documents, in the place of `files`."""
+        number = self.store.last_commit() + 1
+        added = self._stage(number, tables)
+        self.store.save_commit(Commit(number, [added] if added else [], list(files), [], {}))
+        self.recover()
+
     def _stage(self, commit: int, tables: Iterable[pa.Table]) -> str | None:
         path = self.store.staging / self.store.new_file_name(commit)
         rows = 0

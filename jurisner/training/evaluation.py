@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from jurisner.annotating import tag
 from jurisner.errors import InputError
 from jurisner.progress import log
 from jurisner.recognition.model_folder import is_model_folder
@@ -34,9 +35,13 @@ def evaluate(
     *,
     train: Path | None = None,
     html: Path | None = None,
+    grammar: bool = True,
     device: str = "auto",
 ) -> FullEvaluation:
-    """`model` is a model folder, a checkpoint, or the word `bundled`."""
+    """`model` is a model folder, a checkpoint, or the word `bundled`.
+
+    With `grammar`, the citations that the grammar adds are scored too, as `tag` shows them.
+    """
     examples = read_corpus(corpus)
     if not (labels := labels_in(examples)):
         raise InputError(f"{corpus} has no entities to score against.")
@@ -46,7 +51,15 @@ def evaluate(
         log.warning(
             "The model has no label %s: those entities count as missed.", ", ".join(unknown)
         )
-    found = list(map(_on_tokens, examples, predict(recognizer, (e.text for e in examples))))
+    texts = [example.text for example in examples]
+    if grammar:
+        predicted = [
+            [Span(m.start, m.end, m.label) for m in d.mentions]
+            for d in tag(texts, model=recognizer)
+        ]
+    else:
+        predicted = predict(recognizer, texts)
+    found = list(map(_on_tokens, examples, predicted))
     if html:
         page = error_page(f"Errors of {Path(model).name} on {corpus.name}", examples, found)
         html.parent.mkdir(parents=True, exist_ok=True)

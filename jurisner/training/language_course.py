@@ -53,7 +53,7 @@ class LanguageCourse:
         network = checkpoint.model
         network.get_input_embeddings().requires_grad_(not options.freeze_embeddings)
         self._follows_head = torch.nn.Linear(network.config.hidden_size, 2, device=network.device)
-        self.model = torch.nn.ModuleList([network, self._follows_head])
+        self.model: torch.nn.Module = torch.nn.ModuleList([network, self._follows_head])
         self.digest = repr((checkpoint.history, stream.digest, adaptation))
         separator = len(self._encoder.closing) if adaptation.next_sentence else 0
         self._size = checkpoint.settings.window - self._encoder.special_count - separator

@@ -43,7 +43,11 @@ def test_tag_reads_text_and_records_from_standard_input():
         "end": 27,
         "label": "JURISPRUDENCIA",
         "text": "Súmula 7 do STJ",
-        "keys": [],
+        "keys": ["sumula:stj:7"],
+        "origin": "model",
+        "edition": None,
+        "own": False,
+        "page": None,
     }
     lines = cli("tag", "-", "--json", input=SAMPLE.read_text(encoding="utf-8")).stdout.splitlines()
     assert [json.loads(line)["date"] for line in lines] == [ruling["date"] for ruling in RULINGS]
@@ -77,6 +81,8 @@ def test_run_reports_as_json_and_takes_beam_options(tmp_path):
         (["search", "x"], 2, "Give --store"),
         (["search", "x", "--store", "s"], 1, "no store"),
         (["search", "--store", "s", "--from", "31/02/2020"], 2, "is not a date"),
+        (["search", "--store", "s", "--cites", "dano moral"], 2, "Examples"),
+        (["cite", "Súmula 7"], 2, "its court"),
         (["evaluate", "bundled", "missing"], 1, "Cannot read missing"),
     ],
 )
@@ -103,6 +109,35 @@ def test_search_formats(store):
     for hit in (from_json, from_csv, from_parquet):
         assert (hit["id"], hit["court"], str(hit["date"])) == ("ficticio-01", "TJSC", "2023-03-14")
         assert "Helena Quaresma Tavolari" in hit["snippet"]
+
+
+def test_cite_top_and_show(store):
+    assert json.loads(cli("cite", "Súmula", "7/STJ", "--json").stdout) == ["sumula:stj:7"]
+    ranked = cli("top", "laws", "--store", store, "--by", "court", "--format", "jsonl").stdout
+    row = {
+        "court": "TJSC",
+        "key": "urn:lex:br:federal:lei:1990;8078",
+        "name": "Código de Defesa do Consumidor",
+        "documents": 2,
+    }
+    assert row in map(json.loads, ranked.splitlines())
+    shown = json.loads(cli("show", "ficticio-01", "--store", store, "--json").stdout)
+    assert row["key"] in {cited["key"].partition("!")[0] for cited in shown["cites"]}
+
+
+@pytest.mark.parametrize("what", ["documents", "mentions", "citations"])
+def test_dump_gives_the_same_rows_in_every_format(store, what):
+    def output(kind):
+        return cli("dump", what, "--store", store, "--format", kind, encoding=None).stdout
+
+    from_json = list(map(json.loads, output("jsonl").splitlines()))
+    from_csv = list(csv.DictReader(io.StringIO(output("csv").decode("utf-8-sig"), newline="")))
+    from_parquet = pq.read_table(io.BytesIO(output("parquet"))).to_pylist()
+    texts = [row["text"] for row in from_json]
+    assert len(texts) >= len(RULINGS)
+    assert texts == [row["text"] for row in from_parquet]
+    assert texts == [row["text"].removeprefix("'") for row in from_csv]
+    assert not any(cell.startswith(tuple("=+-@")) for row in from_csv for cell in row.values())
 
 
 def test_text_stays_text_in_terminals_and_spreadsheets(store):

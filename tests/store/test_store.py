@@ -2,9 +2,10 @@ import os
 import shutil
 from pathlib import Path
 
+import pyarrow.parquet as pq
 import pytest
 
-from jurisner import run, search
+from jurisner import Query, dump, run, search
 from jurisner.errors import StoreError, UsageError
 from jurisner.sample import SAMPLE
 from jurisner.store.layout import Store
@@ -78,7 +79,7 @@ def test_a_folder_with_other_files_is_left_alone(tmp_path):
 
 
 def test_a_later_format_is_refused(tmp_path):
-    (tmp_path / "store.json").write_text('{"format": 2}')
+    (tmp_path / "store.json").write_text('{"format": 99}')
     with pytest.raises(StoreError, match="Upgrade"):
         run(SAMPLE, store=tmp_path)
 
@@ -86,6 +87,19 @@ def test_a_later_format_is_refused(tmp_path):
 def test_a_store_of_format_1_opens_whole(tmp_path):
     store = shutil.copytree(Path(__file__).with_name("format-1"), tmp_path / "store")
     before = stored(store)
+    assert [row["text"] for row in dump("documents", store=store, show_cpf=True)] == [
+        r["text"] for r in before.values()
+    ]
     assert counts(run(write_jsonl(tmp_path / "a.jsonl", RULINGS[:3]), store=store)) == (1, 2, 0, 0)
-    assert {key: stored(store)[key] for key in before} == before
+    for key, old in before.items():
+        new = stored(store)[key]
+        kept = old.keys() - {"mentions", "grammar", "commit"}
+        assert {name: new[name] for name in kept} == {name: old[name] for name in kept}
+        by_model = [m for m in new["mentions"] if m["origin"] == "model"]
+        for was, now in zip(old["mentions"], by_model, strict=True):
+            assert was | {"keys": now["keys"]} == {name: now[name] for name in was}
+    assert {pq.read_schema(file) for file in Store(store).files()} == {
+        pq.read_schema(Store(store).files()[0])
+    }
     assert search("", store=store).total == 3
+    assert "ficticio-01" in {hit.id for hit in search(Query(cites=["CDC"]), store=store)}

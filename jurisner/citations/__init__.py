@@ -1,0 +1,1 @@
+"""Mentions to keys: find references, resolve them in their document, and name them."""
