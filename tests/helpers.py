@@ -1,9 +1,11 @@
 import json
+import os
 import subprocess
 import sys
 import urllib.request
 
 import pyarrow.parquet as pq
+import pytest
 
 from jurisner.sample import SAMPLE
 
@@ -49,3 +51,9 @@ def interrupt(patch, owner, name, *, after):
         return real(*arguments)
 
     patch.setattr(owner, name, counted)
+
+
+def needs(what, is_there):
+    """CI has everything, so there a missing tool is a failure."""
+    if not is_there:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed")

@@ -3,7 +3,7 @@
 import datetime
 import re
 
-from jurisner.sources.dates import MONTH, month_number
+from jurisner.sources.dates import MONTH, full_year, month_number
 
 _DATES = [
     re.compile(
@@ -22,12 +22,6 @@ _DATES = [
 ]
 _FULL_DATE = re.compile(rf"(?:/\d\d?/|\.\d\d?\.| de {MONTH} de )(?:19|20)\d\d(?![\d.]\d)")
 _FIRST_YEAR, _LAST_YEAR = 1500, 2100
-
-
-def full_year(written: str, latest: int) -> int:
-    """A year of two digits is the last such one up to `latest`."""
-    year = int(written.replace(".", "").replace(" ", ""))
-    return year if year > 99 else latest - (latest - year) % 100
 
 
 def date_keys(text: str, *, latest_year: int) -> list[str]:

@@ -4,13 +4,12 @@ import re
 from functools import cache
 
 from jurisner.citations.courts import read_body, read_owner
-from jurisner.citations.dates import full_year
 from jurisner.citations.knowledge import Kind, NamedNorm, knowledge
 from jurisner.citations.numbers import MARK, OF, digits, numbers_a_paragraph
 from jurisner.citations.phrases import any_of, words_of
 from jurisner.citations.plain import Plain
 from jurisner.citations.references import Norm
-from jurisner.sources.dates import MONTH
+from jurisner.sources.dates import MONTH, full_year
 
 _NEWER = r"nov[oa]|novel|atual|vigente|em vigor"
 _OLDER = r"antig[oa]|revogad[oa]|anterior|vetust[oa]"

@@ -3,9 +3,9 @@
 import re
 
 from jurisner.citations.courts import court_word, read_body, read_owner
-from jurisner.citations.dates import full_year
 from jurisner.citations.numbers import MARK, OF, ROMAN, WHOLE, digits, numbers_a_paragraph
 from jurisner.citations.references import HERE, Precedent
+from jurisner.sources.dates import full_year
 
 FIRST_WORDS = (
     "sumula",

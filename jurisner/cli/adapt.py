@@ -3,7 +3,9 @@ from typing import Annotated
 from typer import Option
 
 from jurisner.cli import training_options as shared
+from jurisner.cli.field_options import with_fields
 from jurisner.cli.groups import option_group
+from jurisner.sources.field_names import FieldChoices
 from jurisner.training.options import ADAPTATION_TRAINING, AdaptationOptions, TrainingOptions
 
 _ADAPTATION = {
@@ -18,12 +20,14 @@ _ADAPTATION = {
 
 @option_group("options", ADAPTATION_TRAINING, shared.TRAINING, without=("swap_share",))
 @option_group("adaptation", AdaptationOptions(), _ADAPTATION)
+@with_fields
 def adapt(
     *,
     unlabelled: shared.Unlabelled,
     base: shared.Base,
     out: shared.Out,
     exclude: shared.Exclude = None,
+    fields: FieldChoices,
     adaptation: AdaptationOptions,
     options: TrainingOptions,
 ) -> None:
@@ -40,6 +44,7 @@ def adapt(
         unlabelled=unlabelled,
         out=out,
         exclude=exclude or (),
+        fields=fields,
         adaptation=adaptation,
         options=options,
     )

@@ -17,9 +17,6 @@ Workers = Annotated[
     int | None, Option(min=1, help="Cores that run the model on the CPU.  [default: all]")
 ]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
-IncludeSealed = Annotated[
-    bool, Option("--include-sealed", help="Also read records that are flagged as sealed.")
-]
 
 StoreFolder = Annotated[Path, Option(help="The store's folder.")]
 IndexToWrite = Annotated[

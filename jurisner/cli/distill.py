@@ -4,7 +4,9 @@ from typing import Annotated
 from typer import Option
 
 from jurisner.cli import training_options as shared
+from jurisner.cli.field_options import with_fields
 from jurisner.cli.groups import option_group
+from jurisner.sources.field_names import FieldChoices
 from jurisner.training.options import STUDENT_TRAINING, StudentOptions, TrainingOptions
 
 _STUDENT = {
@@ -23,6 +25,7 @@ _STUDENT = {
 
 @option_group("options", STUDENT_TRAINING, shared.TRAINING, without=("freeze_embeddings",))
 @option_group("student", StudentOptions(), _STUDENT)
+@with_fields
 def distill(
     *,
     unlabelled: shared.Unlabelled,
@@ -34,6 +37,7 @@ def distill(
         Path | None, Option(help="Folder for the teacher's labels.  [default: OUT/cache]")
     ] = None,
     exclude: shared.Exclude = None,
+    fields: FieldChoices,
     student: StudentOptions,
     options: TrainingOptions,
 ) -> None:
@@ -53,6 +57,7 @@ def distill(
         out=out,
         cache=cache,
         exclude=exclude or (),
+        fields=fields,
         student=student,
         options=options,
     )

@@ -31,12 +31,13 @@ Format = Annotated[
 class Filters:
     cites: Sequence[str] | None = None
     entity: Sequence[str] | None = None
+    where: Sequence[str] | None = None
     court: str | None = None
     date_from: str | None = None
     date_to: str | None = None
 
     def query(self, words: Sequence[str] | None) -> "Query":
-        from jurisner.indexing.query import Entity, Query
+        from jurisner.indexing.query import Entity, Query, parse_where
 
         query = Query(
             " ".join(words or []),
@@ -45,6 +46,7 @@ class Filters:
             _day("--from", self.date_from),
             _day("--to", self.date_to),
             self.cites or (),
+            parse_where(self.where or ()),
         )
         if query.keys:
             from jurisner.citations.wording import name_of
@@ -63,6 +65,9 @@ with_filters = option_group(
         "entity": Annotated[
             list[str] | None,
             Option(metavar="LABEL[:TEXT]", help="A mention to require; repeatable."),
+        ],
+        "where": Annotated[
+            list[str] | None, Option(metavar="FIELD=VALUE", help="Of the metadata; repeatable.")
         ],
         "court": Annotated[str | None, Option(help="Only this court.")],
         "date_from": Annotated[

@@ -6,11 +6,15 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from jurisner.cli import common
+from jurisner.cli.field_options import with_fields
 from jurisner.errors import UsageError
+from jurisner.sources.field_names import FieldChoices
 from jurisner.store.reports import RunReport
 
 
+@with_fields
 def run(
+    *,
     inputs: Annotated[
         list[str], Argument(help="Files, folders or globs. Beam's options go last, after --.")
     ],
@@ -24,7 +28,7 @@ def run(
     replace: Annotated[
         bool, Option("--replace", help="Let other text under a stored id always replace it.")
     ] = False,
-    include_sealed: common.IncludeSealed = False,
+    fields: FieldChoices,
     show_cpf: common.ShowCpf = False,
     shards: common.Shards = None,
     replicas: common.Replicas = None,
@@ -50,7 +54,7 @@ def run(
         device=device,
         workers=workers,
         replace=replace,
-        include_sealed=include_sealed,
+        **vars(fields),
         show_cpf=show_cpf,
         shards=shards,
         replicas=replicas,

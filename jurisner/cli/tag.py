@@ -8,16 +8,20 @@ from typing import Annotated, cast
 from typer import Argument, Exit, Option
 
 from jurisner.cli import common
+from jurisner.cli.field_options import with_fields
 from jurisner.documents import Document
+from jurisner.sources.field_names import FieldChoices
 
 
+@with_fields
 def tag(
+    *,
     inputs: Annotated[list[str], Argument(help="Files, folders or globs; - is standard input.")],
     as_json: common.AsJson = False,
     model: Annotated[Path | None, Option(help="A model folder.  [default: bundled]")] = None,
     device: common.Device = "auto",
     workers: common.Workers = None,
-    include_sealed: common.IncludeSealed = False,
+    fields: FieldChoices,
 ) -> None:
     """Show the entities in documents. Nothing is stored.
 
@@ -28,14 +32,12 @@ def tag(
     from jurisner import annotating
     from jurisner.recognition.session import load_recognizer
     from jurisner.sources.outcomes import Failed, Read, Skipped
-    from jurisner.sources.reader import Reader, read_stream
+    from jurisner.sources.reader import Reader
 
     readers = [
-        read_stream(
-            cast(io.BufferedReader, sys.stdin.buffer), "stdin", include_sealed=include_sealed
-        )
+        Reader([], fields).read_stream(cast(io.BufferedIOBase, sys.stdin.buffer))
         if is_stdin
-        else iter(Reader(given, include_sealed=include_sealed))
+        else iter(Reader(given, fields))
         for is_stdin, given in groupby(inputs, "-".__eq__)
     ]
     recognizer = load_recognizer(model, device=device, workers=workers)
@@ -69,7 +71,7 @@ def tag(
 def _show(document: Document) -> None:
     print(common.one_line(f"{document.source} ({document.id}): {len(document.mentions)} mentions"))
     for mention in document.mentions:
-        place = f"{mention.start}:{mention.end}"
+        place = f"{f'p. {mention.page}, ' if mention.page else ''}{mention.start}:{mention.end}"
         line = (
             f"{place:>15}  {mention.label:<15} {mention.score:.2f}  {common.one_line(mention.text)}"
         )

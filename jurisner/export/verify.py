@@ -74,7 +74,16 @@ def read_check_text(path: Path | None) -> CheckText:
 
 
 def _is_labelled(path: Path) -> bool:
-    if not path.is_file() or path.suffix.lower() in (".gz", ".parquet"):
+    if not path.is_file() or path.suffix.lower() not in (
+        ".jsonl",
+        ".json",
+        ".conll",
+        ".txt",
+        ".tsv",
+        ".iob",
+        ".bio",
+        "",
+    ):
         return False
     try:
         read_corpus(path)

@@ -38,7 +38,7 @@ class OpenIndex:
         return cls(backend, state)
 
     def check(self, query: Query) -> None:
-        if query.cites:
+        if query.cites or query.where:
             self.require_keys()
         for label, _ in query.entities:
             self.require_label(label, "Write LABEL or LABEL:TEXT, with one of")

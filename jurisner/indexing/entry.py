@@ -2,12 +2,13 @@
 
 import datetime
 import zlib
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from jurisner.citations.keys import article_of, norm_of, with_ancestors
 from jurisner.citations.names import slug
-from jurisner.documents import Document
+from jurisner.documents import Document, text_hash
 from jurisner.indexing.cpf import masked
 from jurisner.indexing.terms import entity_terms, label_term, text_terms
 from jurisner.spelling import squeeze
@@ -15,12 +16,21 @@ from jurisner.spelling import squeeze
 LAYOUT = 2
 """Raised when entries or terms change, so that the next run builds the index again."""
 
-TERM_FIELDS = ("text_terms", "entity_terms", "label_terms", "court_terms", "key_terms", "own_terms")
+TERM_FIELDS = (
+    "text_terms",
+    "entity_terms",
+    "label_terms",
+    "court_terms",
+    "key_terms",
+    "own_terms",
+    "field_terms",
+)
 KEYED_LABELS = ("legislacao", "jurisprudencia", "pessoa", "organizacao", "tempo")
 FACET_FIELDS = (*KEYED_LABELS, "laws", "articles", "other_labels", "year", "month", "court_facet")
 NOT_GIVEN = "-"
 _BETWEEN_MENTIONS = " | "
 _MAX_COURT = 200
+_LONGEST_FIELD_TERM = 100
 _TIE_BITS = 32
 
 
@@ -51,6 +61,7 @@ def index_entry(document: Document, *, show_cpf: bool) -> Entry:
         "court_terms": court_term(document.court or ""),
         "key_terms": " ".join({above for _, key in cited for above in with_ancestors(key)}),
         "own_terms": " ".join(own),
+        "field_terms": " ".join(dict.fromkeys(_field_terms(document.metadata, ""))),
     }
     facets: dict[str, set[str]] = {name: set() for name in FACET_FIELDS}
     for _, key in cited:
@@ -71,6 +82,23 @@ def index_entry(document: Document, *, show_cpf: bool) -> Entry:
     rank = (first_rank(document.date) if document.date else 0) + zlib.crc32(document.id.encode())
     shown = document.to_dict() | {"own_keys": sorted(own)}
     return Entry(document.id, shown, terms, {n: sorted(v) for n, v in facets.items()}, rank)
+
+
+def field_term(name: str, value: object) -> str:
+    """Whatever the case, accents and punctuation of either. A long one is matched by its hash."""
+    term = f"{squeeze(name)}={squeeze(str(value))}"
+    return term if len(term) <= _LONGEST_FIELD_TERM else text_hash(term)
+
+
+def _field_terms(value: Any, name: str) -> Iterator[str]:
+    if isinstance(value, Mapping):
+        for inner, item in value.items():
+            yield from _field_terms(item, f"{name}.{inner}")
+    elif isinstance(value, list):
+        for item in value:
+            yield from _field_terms(item, name)
+    elif value is not None:
+        yield field_term(name, value)
 
 
 def facet_of(key: str) -> str:

@@ -2,13 +2,13 @@
 
 import datetime
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, NamedTuple, Self, TypeVar
 
 from jurisner.errors import UsageError
-from jurisner.indexing.entry import court_term, first_rank, last_rank
+from jurisner.indexing.entry import court_term, field_term, first_rank, last_rank
 from jurisner.indexing.terms import NUMBER_MARK, entity_terms, label_term, text_terms
 
 Terms = TypeVar("Terms")
@@ -54,6 +54,8 @@ class Query:
     date_to: datetime.date | None = None
     cites: Sequence[str] = ()
     """Citations as people type them, or keys. Each also finds everything below it."""
+    where: Mapping[str, object] = field(default_factory=dict, hash=False)
+    """Values that fields of the metadata must have. A nested field is named as `a.b`."""
     narrowed: tuple[Clause, ...] = ()
 
     def __post_init__(self) -> None:
@@ -91,6 +93,7 @@ class Query:
                 clauses.append(Clause("entity_terms", tuple(terms)))
         if self.court is not None:
             clauses.append(Clause("court_terms", (_required(court_term(self.court), self.court),)))
+        clauses += [Clause("field_terms", (field_term(*pair),)) for pair in self.where.items()]
         return [*clauses, *(Clause("key_terms", (key,)) for key in self.keys), *self.narrowed]
 
     def order(self, asked: Order | None, limit: int | None) -> Order:
@@ -105,6 +108,14 @@ class Query:
             return None
         first, last = self.date_from or datetime.date.min, self.date_to or datetime.date.max
         return first_rank(first), last_rank(last)
+
+
+def parse_where(conditions: Sequence[str]) -> dict[str, str]:
+    where: dict[str, str] = {}
+    for name, equals, value in (condition.partition("=") for condition in conditions):
+        if not (name and equals) or where.setdefault(name, value) != value:
+            raise UsageError(f"Write --where FIELD=VALUE, once for each field; not {name!r}.")
+    return where
 
 
 def _required(terms: Terms, written: str) -> Terms:

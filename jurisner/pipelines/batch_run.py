@@ -15,6 +15,7 @@ from jurisner.pipelines.rekeying import refresh_keys
 from jurisner.pipelines.tagging import TagShard
 from jurisner.progress import log, progress
 from jurisner.recognition.model_folder import BUNDLED, ModelFolder
+from jurisner.sources.field_names import FieldChoices
 from jurisner.sources.reader import Reader
 from jurisner.store.layout import NO_INDEX, Store, StoreSettings
 from jurisner.store.reports import RunLog, RunReport
@@ -34,6 +35,10 @@ def run(
     device: str = "auto",
     workers: int | None = None,
     replace: bool = False,
+    text_field: Sequence[str] | str | None = None,
+    id_field: str | None = None,
+    court_field: str | None = None,
+    date_field: str | None = None,
     include_sealed: bool = False,
     show_cpf: bool = False,
     shards: int | None = None,
@@ -49,7 +54,7 @@ def run(
     target = Store(store)
     reader = Reader(
         [inputs] if isinstance(inputs, str | Path) else inputs,
-        include_sealed=include_sealed,
+        FieldChoices(text_field, id_field, court_field, date_field, include_sealed),
         outside=target.path,
     )
     last_used = target.settings() if target.exists() else StoreSettings()

@@ -3,102 +3,97 @@
 import json
 import math
 import re
-from collections.abc import Mapping
-from functools import lru_cache
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from jurisner.documents import Document, text_hash
 from jurisner.errors import InputError
+from jurisner.sources import limits
 from jurisner.sources.dates import parse_date
-from jurisner.sources.outcomes import Failed, Outcome, Read, Skipped
-from jurisner.sources.text import MAX_DOCUMENT_CHARACTERS
+from jurisner.sources.field_names import FieldChoices, roles_of
+from jurisner.sources.field_text import NULLS, text_of
+from jurisner.sources.outcomes import Failed, Outcome, Read, Sealed
 from jurisner.spelling import squeeze
 
 # Search servers refuse ids over 512 bytes, and a clash adds a suffix.
 MAX_ID_BYTES = 400
-MAX_NESTING = 50
 
-_ROLES = ("text", "id", "court", "date")
-_SEALED_FIELD = re.compile(
-    r"(?:ind|is|em|flag)?(?:sealed|(?:nivel(?:de)?)?sigilo(?:so)?|segredo(?:de)?justica)"
+_NOT_SEALED = re.compile(
+    r"0*|f(?:als[eo])?|n(?:ao|o|one|ull|an|a)?|public[oa]?|semsigilo.*|naosigilos[oa]|-"
 )
-_NOT_SEALED = re.compile(r"0*|f(?:als[eo])?|n(?:ao|o|one|ull|an)?|public[oa]|semsigilo.*")
-_plain_name = lru_cache(4096)(squeeze)
 _HALF_CHARACTER = re.compile(r"[\ud800-\udfff]")
+_NAMING = ("sigla", "nome", "name")
 
 
-def read_record(record: object, source: str, *, include_sealed: bool) -> Outcome:
+def read_record(record: object, source: str, choices: FieldChoices) -> Outcome:
     if not isinstance(record, dict):
-        return Failed(source, "not a JSON object; write one object with `text` on each line")
-    if not include_sealed and _is_sealed(record):
-        return Skipped(source, "sealed")
+        return Failed(source, "not a JSON object; a record needs named fields, such as `text`")
+    sealed = not choices.include_sealed and is_sealed(record, choices)
     try:
-        return _read(dict(record), source)
+        read = _read(record, source, choices, needs_text=not sealed)
     except InputError as error:
-        return Failed(source, str(error))
+        return Sealed(source, "sealed") if sealed else Failed(source, str(error))
+    if sealed:
+        return Sealed(source, "sealed", read.document.id, text_hash(read.document.text))
+    return read
 
 
-def text_field(names: list[str]) -> str:
-    if (name := _field_for("text", names)) is None:
-        seen = json.dumps([name[:40] for name in names[:20]], ensure_ascii=False)
-        raise InputError(f"no `text` field among {seen}; rename the field that holds the ruling")
-    return name
-
-
-def checked_text(text: object) -> str:
-    if text is None:
-        return ""
-    if not isinstance(text, str):
-        raise InputError(f"`text` is of type {type(text).__name__}; it must be a string")
-    if len(text) > MAX_DOCUMENT_CHARACTERS:
-        raise InputError(
-            f"{len(text):,} characters, over the limit of {MAX_DOCUMENT_CHARACTERS:,}; split it"
-        )
-    try:
-        text.encode()
-    except UnicodeEncodeError as error:
-        raise InputError(
-            f"half of a surrogate pair at character {error.start} of `text`; remove it"
-        ) from None
-    return text
-
-
-def _read(fields: dict[str, Any], source: str) -> Read:
-    text = checked_text(fields.pop(text_field(list(fields))))
-    fields = _as_json(fields, depth=0)
-    id_name, court_name, date_name = (_field_for(role, list(fields)) or "" for role in _ROLES[1:])
-    given_id = _as_string(fields.pop(id_name)) if id_name else None
-    court = _as_string(fields.pop(court_name)) if court_name else None
-    written_date = _as_string(fields[date_name]) if date_name else None
-    date = parse_date(written_date) if written_date else None
-    warning = None
-    if written_date and not date:
-        warning = "`date` is neither YYYY-MM-DD nor DD/MM/YYYY, so it is kept only as metadata"
-    elif date_name:
-        del fields[date_name]
-    document_id = _within_limit(given_id) if given_id else text_hash(text)
-    return Read(Document(document_id, text, court, date, fields, source=source), warning=warning)
-
-
-def _field_for(role: str, names: list[str]) -> str | None:
-    if role in names:
-        return role
-    return next((name for name in names if name.strip().lower() == role), None)
-
-
-def _is_sealed(record: Mapping[str, Any]) -> bool:
-    return any(
-        # A mark with no letters, such as a tick, is not an empty value.
-        not _NOT_SEALED.fullmatch(squeeze(str(value)) or str(value).strip())
-        for name, value in record.items()
-        if _SEALED_FIELD.fullmatch(_plain_name(name))
+def no_text_among(names: Iterable[str], choices: FieldChoices) -> InputError:
+    seen = json.dumps([name[:40] for name in names][:30], ensure_ascii=False)
+    if choices.text_field:
+        return InputError(f"no field {' or '.join(choices.text_field)} among {seen}")
+    return InputError(
+        f"no text of a ruling among the fields {seen}; if one holds it, give --text-field"
     )
+
+
+def is_sealed(record: Mapping[str, Any], choices: FieldChoices, depth: int = 0) -> bool:
+    """Also by a flag on a part of the record, such as its case."""
+    flags = (str(record[name]) for name in roles_of(tuple(record), choices).sealed)
+    parts = (part for part in record.values() if isinstance(part, dict) and depth < 3)
+    # A mark with no letters, such as a tick, is not an empty value.
+    return any(not _NOT_SEALED.fullmatch(squeeze(flag) or flag.strip()) for flag in flags) or any(
+        is_sealed(part, choices, depth + 1) for part in parts
+    )
+
+
+def _read(record: dict[str, Any], source: str, choices: FieldChoices, *, needs_text: bool) -> Read:
+    roles = roles_of(tuple(record), choices)
+    if not roles.text and needs_text:
+        raise no_text_among(record, choices)
+    exact = len(roles.text) == 1 and roles.text[0].strip().lower() == "text"
+    text, text_names = text_of(record, roles.text, exact=exact)
+    if needs_text and not text and any(isinstance(record[name], dict | int) for name in roles.text):
+        raise no_text_among(record, choices)
+    id_name, given_id = _first_given(record, roles.id)
+    court_name, court = _first_given(record, roles.court)
+    dates = ((name, parse_date(_as_string(record[name]) or "")) for name in roles.date)
+    date_name, date = next(((name, day) for name, day in dates if day), (None, None))
+
+    warning = None
+    if not date and (unread := _first_given(record, roles.date)[0]):
+        warning = f"`{unread}` is no date such as YYYY-MM-DD or DD/MM/YYYY, so it is only metadata"
+    blank = [n for n in (*roles.id, *roles.court, *roles.date) if record[n] in (None, "")]
+    used = {*text_names, id_name, court_name, date_name, *blank}
+    metadata = _as_json({name: value for name, value in record.items() if name not in used}, 0)
+    document_id = _within_limit(given_id) if given_id else text_hash(text)
+    mapping = (
+        f"text: {' + '.join(text_names or roles.text)}; id: {id_name or 'a hash of the text'}; "
+        f"court: {court_name or 'none'}; date: {date_name or 'none'}"
+    )
+    document = Document(document_id, text, court, date, metadata, source=source)
+    return Read(document, warning=warning, mapping=mapping)
+
+
+def _first_given(record: Mapping[str, Any], names: Iterable[str]) -> tuple[str | None, str | None]:
+    given = ((name, _as_string(record[name])) for name in names)
+    return next(((name, value) for name, value in given if value), (None, None))
 
 
 def _as_json(value: Any, depth: int) -> Any:
     """Only what strict JSON in UTF-8 can hold, so that no store or server refuses it later."""
-    if depth > MAX_NESTING:
-        raise InputError(f"fields nested over {MAX_NESTING} deep; flatten them")
+    if depth > limits.MAX_NESTING:
+        raise InputError(f"fields nested over {limits.MAX_NESTING} deep; flatten them")
     match value:
         case None | int():
             return value
@@ -113,9 +108,15 @@ def _as_json(value: Any, depth: int) -> Any:
 
 
 def _as_string(value: Any) -> str | None:
+    if isinstance(value, dict):  # {"sigla": "STJ"}, or MongoDB's {"$oid": "…"}
+        named = [item for name, item in value.items() if name in _NAMING or len(value) == 1]
+        value = named[0] if named else None
+    elif isinstance(value, list):
+        value = value[0] if len(value) == 1 else None
     if isinstance(value, float) and value.is_integer():
         value = int(value)  # data frames turn a column of whole numbers with gaps into floats
-    return None if value is None else str(value).strip() or None
+    written = "" if isinstance(value, dict | list) else _as_json(str(value), 0).strip()
+    return None if written.lower() in NULLS else written
 
 
 def _within_limit(given_id: str) -> str:

@@ -38,7 +38,7 @@ def list_files(roots: Iterable[Path], *, outside: Path | None = None) -> Iterato
                 yield Failed(printable(path), f"cannot list the folder: {error.strerror}")
                 return
             for name in names:
-                if not name.startswith(".") and name not in _CLUTTER:
+                if not is_clutter(name):
                     yield from walk(path / name)
 
     for root in roots:
@@ -46,6 +46,12 @@ def list_files(roots: Iterable[Path], *, outside: Path | None = None) -> Iterato
             yield from walk(root)
 
 
-def printable(path: Path) -> str:
+def is_clutter(name: str) -> bool:
+    """Hidden files, Office's lock files and the like, anywhere in a path inside an archive."""
+    parts = (part for part in name.split("/") if part not in (".", ".."))
+    return any(part.startswith((".", "~$")) or part in _CLUTTER for part in parts)
+
+
+def printable(path: Path | str) -> str:
     """File names need not be UTF-8, but what we store and print must be."""
-    return os.fsencode(path).decode(errors="backslashreplace")
+    return os.fsencode(str(path)).decode(errors="backslashreplace")

@@ -11,6 +11,8 @@ class Read:
     whole_file: bool = False
     """The document is all of the file named by its `source`."""
     warning: str | None = None
+    mapping: str | None = None
+    """Which of a record's fields gave what."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,9 +22,25 @@ class Skipped:
 
 
 @dataclass(frozen=True, slots=True)
+class Sealed(Skipped):
+    """Names the record, so that a copy stored before it was sealed can be removed."""
+
+    record_id: str | None = None
+    text_hash: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Failed:
     source: str
     reason: str
 
 
 Outcome = Read | Skipped | Failed
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    """A record as its file has it, before its fields are mapped."""
+
+    source: str
+    value: object

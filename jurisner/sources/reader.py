@@ -1,34 +1,22 @@
-"""Read any supported input as a stream of outcomes."""
+"""Read files, folders and globs as a stream of outcomes."""
 
-import gzip
 import io
-import os
-import re
-import zlib
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator
+from contextlib import closing
 from pathlib import Path
-from typing import IO, cast
 
-from jurisner.documents import Document, text_hash
 from jurisner.errors import InputError
-from jurisner.sources.fields import checked_text, read_record
-from jurisner.sources.json_lines import read_json_lines
+from jurisner.progress import log
+from jurisner.sources.field_names import FieldChoices
+from jurisner.sources.file_reading import FileReading
+from jurisner.sources.isolation import ParserProcess
+from jurisner.sources.kinds import STANDARD_INPUT
 from jurisner.sources.listing import list_files, printable, resolve_inputs
-from jurisner.sources.outcomes import Failed, Outcome, Read
-from jurisner.sources.parquet import read_parquet
-from jurisner.sources.text import MAX_RECORD_BYTES, document_text
+from jurisner.sources.outcomes import Failed, Outcome, Read, Skipped
+from jurisner.sources.stj_archive import Companions
+from jurisner.sources.unpacking import Allowance, buffered
 
-RecordFormat = Callable[[IO[bytes], str], Iterator[tuple[str, object] | Failed]]
-
-_RECORD_FORMATS: dict[str, RecordFormat] = {
-    ".jsonl": read_json_lines,
-    ".ndjson": read_json_lines,
-    ".json": read_json_lines,
-    ".parquet": read_parquet,
-}
-_GZIP_MAGIC = b"\x1f\x8b"
-_JSON_OBJECT_START = re.compile(rb'(?:\xef\xbb\xbf)?\s*\{\s*"')
+_MAPPINGS_SHOWN = 20
 
 
 class Reader:
@@ -37,68 +25,75 @@ class Reader:
     def __init__(
         self,
         inputs: Iterable[str | Path],
+        choices: FieldChoices | None = None,
         *,
-        include_sealed: bool = False,
         outside: Path | None = None,
     ) -> None:
-        self._roots = resolve_inputs(inputs)
-        self._include_sealed = include_sealed
-        self._outside = outside
+        self.roots = dict.fromkeys(resolve_inputs(inputs))
+        self.choices = choices or FieldChoices()
+        self.companions = Companions()
         self.bytes_read = 0
+        self._outside = outside
+        self._parsers = ParserProcess()
+        self._mappings: set[str] = set()
 
-    def total_bytes(self) -> int:
-        files = list_files(self._roots, outside=self._outside)
-        return sum(os.path.getsize(f) for f in files if isinstance(f, Path) and os.path.isfile(f))
+    def close(self) -> None:
+        self._parsers.close()
 
     def __iter__(self) -> Iterator[Outcome]:
-        for path in list_files(self._roots, outside=self._outside):
-            if isinstance(path, Failed):
-                yield path
-                continue
-            try:
-                yield from self._read_file(path)
-            except InputError as error:
-                yield Failed(printable(path), str(error))
-            except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-                yield Failed(printable(path), f"the gzip data is damaged or cut short: {error}")
-            except OSError as error:
-                yield Failed(printable(path), f"cannot be read: {error.strerror or error}")
+        with closing(self):
+            for path in self.files():
+                yield from [path] if isinstance(path, Failed) else self.read_file(path)
 
-    def _read_file(self, path: Path) -> Iterator[Outcome]:
-        suffix = Path(path.name.lower().removesuffix(".gz")).suffix
-        if suffix != ".txt" and suffix not in _RECORD_FORMATS:
-            raise InputError("unsupported kind of file; give .txt, .jsonl, .jsonl.gz or .parquet")
-        if not path.is_file():
-            raise InputError("not a regular file, or a link to nothing")
-        before = self.bytes_read
-        with ExitStack() as stack:
-            raw = stack.enter_context(path.open("rb"))
-            stream: IO[bytes] = raw
-            if raw.peek(2).startswith(_GZIP_MAGIC):
-                stream = cast(IO[bytes], stack.enter_context(gzip.open(raw)))
-            for outcome in _read(stream, printable(path), suffix, self._include_sealed):
-                self.bytes_read = before + raw.tell()
-                yield outcome
-        self.bytes_read = before + path.stat().st_size
+    def files(self) -> Iterator[Path | Failed]:
+        """Without the metadata files that are read with the texts that they describe."""
+        files = list_files(self.roots, outside=self._outside)
+        return (
+            f
+            for f in files
+            if isinstance(f, Failed) or f in self.roots or not self.companions.is_one(f)
+        )
 
+    def total_bytes(self) -> int:
+        return sum(
+            f.stat().st_size for f in self.files() if not isinstance(f, Failed) and f.is_file()
+        )
 
-def read_stream(stream: io.BufferedReader, name: str, *, include_sealed: bool) -> Iterator[Outcome]:
-    """A stream with no file name: JSON Lines if it starts as a JSON object does, else one text."""
-    suffix = ".jsonl" if _JSON_OBJECT_START.match(stream.peek(64)) else ".txt"
-    try:
-        yield from _read(stream, name, suffix, include_sealed)
-    except InputError as error:
-        yield Failed(name, str(error))
+    def read_file(self, path: Path) -> Iterator[Outcome]:
+        name, before = printable(path), self.bytes_read
+        if path in self.roots and self.companions.is_one(path):
+            yield Skipped(name, "metadata, which is read with the texts beside it")
+            return
+        try:
+            if not path.is_file():
+                raise InputError("not a regular file, or a link to nothing")
+            size = path.stat().st_size
+            reading = FileReading(
+                self.choices, self._parsers, Allowance(size), self.companions.descriptions(path)
+            )
+            with path.open("rb") as file:
+                stream = file if isinstance(file, io.BufferedReader) else io.BufferedReader(file)
+                for outcome in self._announced(reading.outcomes(stream, name), name):
+                    self.bytes_read = max(self.bytes_read, before + file.tell())
+                    yield outcome
+            self.bytes_read = before + size
+        except InputError as error:
+            yield Failed(name, str(error))
+        except OSError as error:
+            yield Failed(name, f"cannot be read: {error.strerror or error}")
 
+    def read_stream(self, stream: io.BufferedIOBase) -> Iterator[Outcome]:
+        """A stream has no name to go by: it is one text unless its first bytes say otherwise."""
+        reading = FileReading(self.choices, self._parsers, Allowance(2**30), {})
+        with closing(self):
+            yield from self._announced(
+                reading.outcomes(buffered(stream), STANDARD_INPUT), STANDARD_INPUT
+            )
 
-def _read(stream: IO[bytes], name: str, suffix: str, include_sealed: bool) -> Iterator[Outcome]:
-    if suffix == ".txt":
-        text = checked_text(document_text(stream.read(MAX_RECORD_BYTES + 1)))
-        yield Read(Document(text_hash(text), text, source=name), whole_file=True)
-        return
-    for item in _RECORD_FORMATS[suffix](stream, name):
-        if isinstance(item, Failed):
-            yield item
-        else:
-            source, record = item
-            yield read_record(record, source, include_sealed=include_sealed)
+    def _announced(self, outcomes: Iterable[Outcome], name: str) -> Iterator[Outcome]:
+        for outcome in outcomes:
+            mapping = outcome.mapping if isinstance(outcome, Read) else None
+            if mapping and mapping not in self._mappings and len(self._mappings) < _MAPPINGS_SHOWN:
+                self._mappings.add(mapping)
+                log.info("Fields in %s - %s", name, mapping)
+            yield outcome

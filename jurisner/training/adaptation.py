@@ -6,6 +6,7 @@ from pathlib import Path
 import torch
 
 from jurisner.errors import UsageError
+from jurisner.sources.field_names import FieldChoices
 from jurisner.training.checkpoints import Checkpoint, load_language_model, public_name
 from jurisner.training.language_course import LanguageCourse
 from jurisner.training.loop import Trainer, TrainingRecord
@@ -21,6 +22,7 @@ def adapt(
     unlabelled: Sequence[str | Path],
     out: Path,
     exclude: Sequence[Path] = (),
+    fields: FieldChoices | None = None,
     adaptation: AdaptationOptions | None = None,
     options: TrainingOptions = ADAPTATION_TRAINING,
 ) -> TrainingRecord:
@@ -32,9 +34,9 @@ def adapt(
     checkpoint = load_language_model(base, device=options.device)
     checkpoint.set_window(options.window)
     if adaptation.new_words:
-        passages = distinct_passages(unlabelled_texts(unlabelled, exclude=exclude))
+        passages = distinct_passages(unlabelled_texts(unlabelled, fields, exclude=exclude))
         add_frequent_words(checkpoint, passages, count=adaptation.new_words)
-    texts = unlabelled_texts(unlabelled, exclude=exclude)
+    texts = unlabelled_texts(unlabelled, fields, exclude=exclude)
     return learn_language(
         checkpoint, texts, base=base, out=out, adaptation=adaptation, options=options
     )

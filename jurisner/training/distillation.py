@@ -18,6 +18,7 @@ from jurisner.files import replacing
 from jurisner.recognition.decoding import bio_tags
 from jurisner.recognition.pieces import Batch, Case
 from jurisner.recognition.words import split_words
+from jurisner.sources.field_names import FieldChoices
 from jurisner.training.adaptation import learn_language
 from jurisner.training.checkpoints import Checkpoint, load_checkpoint, public_name
 from jurisner.training.corpora import labels_in, read_corpus
@@ -51,6 +52,7 @@ def distill(
     out: Path,
     cache: Path | None = None,
     exclude: Sequence[Path] = (),
+    fields: FieldChoices | None = None,
     student: StudentOptions | None = None,
     options: TrainingOptions = STUDENT_TRAINING,
 ) -> TrainingRecord:
@@ -66,7 +68,7 @@ def distill(
             f"{train} has labels that the teacher lacks: {', '.join(unknown)}. "
             "Train the teacher on the same corpus."
         )
-    rulings = partial(unlabelled_texts, unlabelled, exclude=exclude)
+    rulings = partial(unlabelled_texts, unlabelled, fields, exclude=exclude)
     passages = choose_passages(rulings(), words=student.words, seed=options.seed)
     if not passages:
         raise InputError("The unlabelled input holds no text. Give rulings as `run` reads them.")

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from jurisner.progress import log
+from jurisner.sources.field_names import FieldChoices
 from jurisner.sources.outcomes import Failed, Read
 from jurisner.sources.reader import Reader
 from jurisner.spelling import fold
@@ -16,14 +17,16 @@ _OVERLAPPING_SHARE = 0.5
 _PLAIN_WORD = re.compile(r"[^\W_]+")
 
 
-def unlabelled_texts(inputs: Sequence[str | Path], *, exclude: Sequence[Path]) -> Iterator[str]:
+def unlabelled_texts(
+    inputs: Sequence[str | Path], fields: FieldChoices | None = None, *, exclude: Sequence[Path]
+) -> Iterator[str]:
     """Leaves out a document if half of any one passage of it is also in an `exclude` corpus."""
     barred: set[int] = set()
     for path in exclude:
         # Joined, since CoNLL cuts a ruling into sentences.
         barred.update(_shingles(" ".join(example.text for example in read_corpus(path))))
     overlapping = 0
-    for outcome in Reader(inputs):
+    for outcome in Reader(inputs, fields):
         if isinstance(outcome, Failed):
             log.warning("Left out %s: %s", outcome.source, outcome.reason)
         elif isinstance(outcome, Read):

@@ -145,3 +145,11 @@ def test_search_has_no_gap_while_the_index_is_built_again(store):
         done.set()
         thread.join()
     assert set(totals) == {4}
+
+
+def test_metadata_filters(store):
+    assert (
+        ids(search(Query(where={"Numero processo": "0000373-18.2014.5.06.0141"}), store=store))
+        == "f"
+    )
+    assert ids(search(Query(where={"numero_processo": "373"}), store=store)) == ""

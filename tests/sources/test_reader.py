@@ -11,8 +11,9 @@ from hypothesis import strategies as st
 
 from jurisner.documents import text_hash
 from jurisner.errors import UsageError
-from jurisner.sources import fields, json_lines
+from jurisner.sources import fields, limits
 from jurisner.sources.dates import parse_date
+from jurisner.sources.field_names import FieldChoices
 from jurisner.sources.outcomes import Failed, Read, Skipped
 from jurisner.sources.reader import Reader
 from tests.helpers import write_jsonl
@@ -26,7 +27,7 @@ DAY = datetime.date(2021, 3, 4)
 def read(path, content=None, **options):
     if content is not None:
         path.write_bytes(content)
-    return list(Reader([path], **options))
+    return list(Reader([path], FieldChoices(**options)))
 
 
 def gist(outcome):
@@ -42,6 +43,9 @@ def gist(outcome):
         ("a.json", f"\r\n{LINE.strip()}\r\n\r\n".encode("cp1252")),
         ("a.jsonl.gz", gzip.compress(LINE.encode())),
         ("unpacked-by-a-browser.jsonl.gz", LINE.encode()),
+        ("a.jsonl", LINE.encode("utf-16")),
+        ("a.json", json.dumps([RECORD], indent=1).encode()),
+        ("a.json", json.dumps(RECORD, indent=1).encode("utf-8-sig")),
         ("a.ndjson", LINE.replace('"text"', '"Text"').replace("2021-03-04", "4/3/2021").encode()),
     ],
 )
@@ -65,7 +69,7 @@ def test_text_files(tmp_path, encoding):
 
 @given(st.text())
 def test_text_is_kept_exactly(text):
-    assert fields.read_record({"text": text}, "", include_sealed=False).document.text == text
+    assert fields.read_record({"text": text}, "", FieldChoices()).document.text == text
 
 
 @pytest.mark.parametrize(
@@ -73,11 +77,11 @@ def test_text_is_kept_exactly(text):
     [
         ('{"text": "cut', "not valid JSON"),
         ('"words"', "not a JSON object"),
-        ('{"ementa": "x"}', 'no `text` field among ["ementa"]'),
+        ('{"classe": "x"}', 'among the fields ["classe"]'),
         ('{"text": 5}', "must be a string"),
         ('{"text": "\\ud800"}', "surrogate"),
         ('{"text": "x", "a": ' + "[" * 99 + "]" * 99 + "}", "nested"),
-        ("[" * 100_000, "not valid JSON"),
+        ('{"a":' + "[" * 100_000, "not valid JSON"),
     ],
     ids=lambda value: value[:20],
 )
@@ -94,9 +98,14 @@ def test_a_bad_record_costs_only_itself(tmp_path, line, reason):
         ("a.xyz", b"x", "unsupported"),
         ("a.parquet", b"not parquet", "not readable as Parquet"),
         ("a.jsonl.gz", gzip.compress(LINE.encode())[:30], "cut short"),
-        ("a.json", json.dumps([RECORD]).encode(), "JSON array"),
-        ("a.json", json.dumps(RECORD, indent=1).encode(), "indented"),
-        ("a.jsonl", LINE.encode("utf-16"), "UTF-16"),
+        ("a.jsonl", LINE.encode("utf-16-le"), "UTF-16"),
+        ("a.pdf", b"%PDF-1.4 cut", "damaged PDF"),
+        ("a.pdf", b"<!DOCTYPE html><p>Erro 404", "holds a web page"),
+        ("a.doc", b"\xd0\xcf\x11\xe0" + bytes(600), "convert-to docx"),
+        ("a.docx", b"\xd0\xcf\x11\xe0" + bytes(600), "encrypted"),
+        ("a.docx", b"PK\x03\x04 cut", "damaged or cut short"),
+        ("a.rtf", b"{\\rtf1 cut", "cut short"),
+        ("a.csv", b"numero;classe\n1;REsp\n", '["numero", "classe"]'),
         ("a.txt", b"\x89PNG\0\0\0", "not plain text"),
     ],
 )
@@ -109,8 +118,8 @@ def test_a_bad_file_costs_only_itself(tmp_path, name, content, reason):
 
 
 def test_limits_refuse_only_what_is_past_them(tmp_path, monkeypatch):
-    monkeypatch.setattr(fields, "MAX_DOCUMENT_CHARACTERS", 100)
-    monkeypatch.setattr(json_lines, "MAX_RECORD_BYTES", 1000)
+    monkeypatch.setattr(limits, "MAX_DOCUMENT_CHARACTERS", 100)
+    monkeypatch.setattr(limits, "MAX_RECORD_BYTES", 1000)
     path = write_jsonl(tmp_path / "a.jsonl", [{"text": "x" * n} for n in (101, 5000, 100)])
     assert [type(outcome) for outcome in read(path)] == [Failed, Failed, Read]
 
@@ -123,6 +132,7 @@ def test_limits_refuse_only_what_is_past_them(tmp_path, monkeypatch):
         ({"Segredo de Justiça": "sim"}, True),
         ({"nivelSigilo": 2}, True),
         ({"sigiloso": "✓"}, True),
+        ({"processo": {"segredoJustica": 1}}, True),
         ({"sigiloso": " "}, False),
         ({"nivelSigilo": 0}, False),
         ({"sigiloso": "Não"}, False),
@@ -141,7 +151,25 @@ def test_an_unreadable_date_is_kept_and_reported(tmp_path):
     assert "DD/MM/YYYY" in outcome.warning
 
 
-@pytest.mark.parametrize("written", ["2021-03-04T23:00:00Z", "04/03/2021", "4.3.2021", 20210304])
+@pytest.mark.parametrize(
+    "written",
+    [
+        "2021-03-04T23:00:00Z",
+        "04/03/2021",
+        "4.3.21",
+        20210304,
+        "20210304185559",
+        "DJE   DATA:04/03/2021",
+        "DJ DATA:04/03/2021 PG:00123",
+        "4 de Março de 2021",
+        "04-mar-21",
+        "March 4, 2021",
+        1614826800000,
+        1614816000000,
+        1614906000000,
+        "44259",
+    ],
+)
 def test_dates(written):
     assert parse_date(written) == DAY
 
