@@ -6,14 +6,12 @@ python -m benchmarks.throughput RULINGS...
 import argparse
 import contextlib
 import json
-import os
 import random
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
+from benchmarks.processes import JURISNER, timed
 from jurisner.recognition.devices import usable_cores
 from jurisner.sources.outcomes import Read
 from jurisner.sources.reader import Reader
@@ -39,21 +37,18 @@ def time_run(texts: list[str], scratch: Path, device: str) -> dict[str, float]:
     """One file in; a new store, with its embedded index, out."""
     rulings = scratch / "rulings.jsonl"
     rulings.write_text("".join(json.dumps({"text": text}) + "\n" for text in texts))
-    command = [sys.executable, "-m", "jurisner", "run", str(rulings), "--json", "--device", device]
-    started = time.perf_counter()
-    process = subprocess.Popen([*command, "--store", scratch / "store"], stdout=subprocess.PIPE)
-    output = process.stdout.read()
-    _, status, usage = os.wait4(process.pid, 0)
-    seconds = time.perf_counter() - started
-    if status or (report := json.loads(output))["processed"] != len(texts):
+    timing = timed(
+        [*JURISNER, "run", rulings, "--json", "--device", device, "--store", scratch / "store"]
+    )
+    if (report := json.loads(timing.output))["processed"] != len(texts):
         sys.exit("The run did not process every ruling.")
     return {
         "rulings": len(texts),
         "words": report["words"],
-        "seconds": round(seconds, 1),
-        "words_per_second": round(report["words"] / seconds),
-        "busy_cores": round((usage.ru_utime + usage.ru_stime) / seconds, 2),
-        "peak_megabytes": round(usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6),
+        "seconds": round(timing.seconds, 1),
+        "words_per_second": round(report["words"] / timing.seconds),
+        "busy_cores": round(timing.processor_seconds / timing.seconds, 2),
+        "peak_megabytes": timing.peak_megabytes,
     }
 
 

@@ -15,12 +15,14 @@ if TYPE_CHECKING:
     from jurisner.documents import Mention as Mention
     from jurisner.errors import JurisnerError as JurisnerError
     from jurisner.indexing.dumping import dump as dump
+    from jurisner.indexing.health import status as status
     from jurisner.indexing.query import Entity as Entity
     from jurisner.indexing.query import Query as Query
     from jurisner.indexing.ranking import top as top
     from jurisner.indexing.rulings import ruling as ruling
     from jurisner.indexing.searching import search as search
     from jurisner.pipelines.batch_run import run as run
+    from jurisner.pipelines.forgetting import forget as forget
     from jurisner.pipelines.reindexing import reindex as reindex
     from jurisner.recognition.session import load_recognizer as load_recognizer
 
@@ -38,6 +40,8 @@ _HOMES = {
     "search": "indexing.searching",
     "run": "pipelines.batch_run",
     "load_recognizer": "recognition.session",
+    "forget": "pipelines.forgetting",
+    "status": "indexing.health",
     "reindex": "pipelines.reindexing",
     "dump": "indexing.dumping",
     "ruling": "indexing.rulings",

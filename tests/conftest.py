@@ -76,3 +76,11 @@ def toy_model(toy):
     from jurisner.export.exporter import export
 
     return export(toy.checkpoint, out=toy.folder / "model").folder
+
+
+@pytest.fixture
+def small_waves(monkeypatch):
+    from jurisner.pipelines import spool, waves
+
+    monkeypatch.setattr(spool, "SHARD_CHARACTERS", 2000)
+    monkeypatch.setattr(waves, "LOCAL_PACE", waves.Pace(90, 5000, 5000, 1000))

@@ -7,13 +7,14 @@ import urllib.request
 import pyarrow.parquet as pq
 import pytest
 
+from jurisner.files import make_folder
 from jurisner.sample import SAMPLE
 
 RULINGS = [json.loads(line) for line in SAMPLE.read_text(encoding="utf-8").splitlines()]
 
 
 def write_jsonl(path, records):
-    path.parent.mkdir(parents=True, exist_ok=True)
+    make_folder(path.parent)
     lines = (json.dumps(record, ensure_ascii=False) + "\n" for record in records)
     path.write_text("".join(lines), encoding="utf-8")
     return path

@@ -1,9 +1,10 @@
 """What several commands share."""
 
+import datetime
 import json
+import os
 import re
 import sys
-from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Option
@@ -18,7 +19,7 @@ Workers = Annotated[
 ]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 
-StoreFolder = Annotated[Path, Option(help="The store's folder.")]
+StoreFolder = Annotated[str, Option(metavar="DIR", help="The store's folder or URL.")]
 IndexToWrite = Annotated[
     str | None,
     Option(help="embedded, none or a server's URL.  [default: the store's last, or embedded]"),
@@ -39,7 +40,10 @@ def one_line(text: str) -> str:
     return " ".join(harmless(text).split())
 
 
-def tell(message: str) -> None:
+def tell(message: str, level: str = "info") -> None:
+    if os.environ.get("JURISNER_LOG_FORMAT") == "json":
+        now = datetime.datetime.now(datetime.UTC).isoformat(timespec="milliseconds")
+        message = json.dumps({"time": now, "level": level, "message": message})
     print(harmless(message), file=sys.stderr)
 
 

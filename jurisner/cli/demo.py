@@ -42,7 +42,7 @@ def demo(
 
 def _holds_other_documents(store: Path) -> bool:
     from jurisner.store.layout import Store
-    from jurisner.store.rows import ids_in
+    from jurisner.store.parquet_files import ids_in
 
     return any(
         not document_id.startswith(_SAMPLE_ID_PREFIX)

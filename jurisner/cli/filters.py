@@ -3,7 +3,6 @@
 import datetime
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
@@ -18,7 +17,7 @@ if TYPE_CHECKING:
 Words = Annotated[
     list[str] | None, Argument(help='Words that must all occur; "double quotes" make a phrase.')
 ]
-StoreOrNone = Annotated[Path | None, Option(help="The store; not needed with a URL.")]
+StoreOrNone = Annotated[str | None, Option(metavar="DIR", help="The store; not needed with a URL.")]
 Index = Annotated[
     str | None, Option(help="embedded or a server's URL.  [default: the store's last]")
 ]

@@ -1,8 +1,9 @@
 """The `jurisner` program: its commands, its logging and its exit statuses."""
 
 import logging
+import os
 import sys
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -16,11 +17,13 @@ from jurisner.cli import (
     dump,
     evaluate,
     export,
+    forget,
     recipe,
     reindex,
     run,
     search,
     show,
+    status,
     tag,
     top,
     train,
@@ -45,7 +48,9 @@ for command in (
     cite.cite,
     show.show,
     dump.dump,
+    status.status,
     reindex.reindex,
+    forget.forget,
     adapt.adapt,
     train.train,
     distill.distill,
@@ -70,15 +75,20 @@ def _program(
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, help="Show the version.")
     ] = False,
+    log_format: Annotated[
+        Literal["text", "json"],
+        typer.Option(envvar="JURISNER_LOG_FORMAT", help="Of standard error."),
+    ] = "text",
 ) -> None:
     """Turn Brazilian court documents into searchable entities. Start with: jurisner demo"""
+    os.environ["JURISNER_LOG_FORMAT"] = log_format
 
 
 class _ToStandardError(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         # Other libraries warn of faults that we retry or explain ourselves.
         if record.name.startswith(("jurisner", "apache_beam.")):
-            tell(record.getMessage())
+            tell(record.getMessage(), record.levelname.lower())
 
 
 def main() -> None:
@@ -89,7 +99,7 @@ def main() -> None:
     try:
         app(prog_name="jurisner")
     except (JurisnerError, OSError) as error:
-        tell(f"Error: {error}")
+        tell(f"Error: {error}", "error")
         sys.exit(WRONG_USAGE if isinstance(error, UsageError) else COULD_NOT_FINISH)
     except ModuleNotFoundError as error:
         if (package := str(error.name).partition(".")[0]) not in _TRAINING_PACKAGES:

@@ -1,6 +1,5 @@
 from dataclasses import asdict
 from itertools import takewhile
-from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Exit, Option
@@ -18,15 +17,19 @@ def run(
     inputs: Annotated[
         list[str], Argument(help="Files, folders or globs. Beam's options go last, after --.")
     ],
-    store: Annotated[Path, Option(help="The store's folder; made if it is not there.")],
+    store: common.StoreFolder,
     index: common.IndexToWrite = None,
     model: Annotated[
-        Path | None, Option(help="A model folder, or bundled.  [default: the store's last]")
+        str | None,
+        Option(metavar="DIR", help="A model folder, or bundled.  [default: the store's last]"),
     ] = None,
     device: common.Device = "auto",
     workers: common.Workers = None,
     replace: Annotated[
         bool, Option("--replace", help="Let other text under a stored id always replace it.")
+    ] = False,
+    prune: Annotated[
+        bool, Option("--prune", help="Remove the documents that have left the input.")
     ] = False,
     fields: FieldChoices,
     show_cpf: common.ShowCpf = False,
@@ -54,6 +57,7 @@ def run(
         device=device,
         workers=workers,
         replace=replace,
+        prune=prune,
         **vars(fields),
         show_cpf=show_cpf,
         shards=shards,
@@ -78,6 +82,8 @@ def show_report(report: RunReport) -> None:
         print(f"Skipped {count:,}: {reason}.")
     if report.replaced:
         print(f"{report.replaced:,} replaced an earlier version.")
+    if report.removed:
+        print(f"{report.removed:,} were removed, as sealed or pruned.")
     if report.clashes:
         print(f"{report.clashes:,} had the id of another document, and were kept as ID~HASH.")
     print(f"{report.words:,} words in {report.seconds:.1f} s on {report.device}.")
@@ -91,6 +97,6 @@ def show_report(report: RunReport) -> None:
 def _list_problems(report: RunReport) -> None:
     for kind, problems in (("Warning for", report.warnings), ("Failed", report.failures)):
         for problem in problems:
-            common.tell(f"{kind} {problem['source']}: {problem['reason']}")
+            common.tell(f"{kind} {problem['source']}: {problem['reason']}", "warning")
     if report.problems_file:
         common.tell(f"All failures and warnings are in {report.problems_file}")

@@ -2,7 +2,6 @@ import io
 import sys
 from collections.abc import Iterator
 from itertools import chain, groupby
-from pathlib import Path
 from typing import Annotated, cast
 
 from typer import Argument, Exit, Option
@@ -18,7 +17,9 @@ def tag(
     *,
     inputs: Annotated[list[str], Argument(help="Files, folders or globs; - is standard input.")],
     as_json: common.AsJson = False,
-    model: Annotated[Path | None, Option(help="A model folder.  [default: bundled]")] = None,
+    model: Annotated[
+        str | None, Option(metavar="DIR", help="A model folder.  [default: bundled]")
+    ] = None,
     device: common.Device = "auto",
     workers: common.Workers = None,
     fields: FieldChoices,

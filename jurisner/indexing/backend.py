@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any, Protocol, Self
 
 from jurisner.errors import SearchIndexError, UsageError
+from jurisner.files import is_remote
 from jurisner.indexing.address import ServerAddress
 from jurisner.indexing.entry import LAYOUT, Entry
 from jurisner.indexing.query import Order, Query
@@ -73,10 +74,12 @@ def is_url(target: str) -> bool:
     return target not in (EMBEDDED, NO_INDEX)
 
 
-def check_target(target: str, sharding: Sharding) -> str:
+def check_target(target: str, sharding: Sharding, store: Store) -> str:
     """`embedded`, `none`, or a server's URL with the index's name filled in."""
     if is_url(target):
         return str(ServerAddress.parse(target))
+    if target == EMBEDDED and is_remote(store.path):
+        raise UsageError("The embedded index needs a store on a disk. Give --index URL, or none.")
     if sharding != Sharding():
         raise UsageError("--shards and --replicas are for a search server. Give --index URL.")
     return target

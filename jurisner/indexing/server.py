@@ -1,7 +1,7 @@
 """An index on Elasticsearch or OpenSearch, behind an alias."""
 
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
@@ -81,12 +81,12 @@ class ServerIndex:
             body = bodies.replica_settings(sharding)
             self._call(partial(self._client.indices.put_settings, index=self._alias, body=body))
 
-    def unfinished_draft(self) -> "ServerIndex":
+    def _unfinished_draft(self) -> "ServerIndex":
         address = replace(self._address, name=f"{self._alias}{DRAFT_SUFFIX}")
         return ServerIndex(address, self._connection)
 
     def draft(self, blank: IndexState, sharding: Sharding) -> "ServerIndex":
-        draft = self.unfinished_draft()
+        draft = self._unfinished_draft()
         if earlier := draft.state():
             if earlier.store != blank.store:
                 raise SearchIndexError(f"{draft.target} is another store's. Use another --index.")
@@ -115,6 +115,13 @@ class ServerIndex:
         )
         while some := list(islice(actions, BULK_DOCUMENTS)):
             self._send(some)
+
+    def erase(self, ids: Collection[str], *, store: str) -> None:
+        """From this index and from any draft of it, if they are still that store's."""
+        for index in (self, self._unfinished_draft()):
+            if (state := index.state()) and state.store == store:
+                index.write([], deleted=ids)
+                self._call(partial(self._client.indices.refresh, index=index._alias))
 
     def _send(self, actions: list[bodies.Body], *, tolerated: int | None = None) -> None:
         """Each retry carries only what the server has not yet taken."""

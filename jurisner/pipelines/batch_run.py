@@ -1,29 +1,28 @@
 """A whole run: plan, tag, commit and index, wave by wave."""
 
-import dataclasses
 import time
-from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 from pathlib import Path
 
 from jurisner.citations.knowledge import grammar_fingerprint
 from jurisner.indexing.backend import Sharding, check_target
 from jurisner.pipelines.engine import Engine
 from jurisner.pipelines.index_update import IndexUpdater
-from jurisner.pipelines.planning import FIRST_WAVE_CHARACTERS, Planner
+from jurisner.pipelines.model_copies import open_model, share_model
+from jurisner.pipelines.planning import Planner
+from jurisner.pipelines.pruning import departed, refuse_doubtful_input
 from jurisner.pipelines.rekeying import refresh_keys
 from jurisner.pipelines.tagging import TagShard
-from jurisner.progress import log, progress
-from jurisner.recognition.model_folder import BUNDLED, ModelFolder
+from jurisner.pipelines.walking import InputWalk
+from jurisner.pipelines.waves import WaveWork
+from jurisner.progress import log
 from jurisner.sources.field_names import FieldChoices
 from jurisner.sources.reader import Reader
 from jurisner.store.layout import NO_INDEX, Store, StoreSettings
+from jurisner.store.ledger import Ledger
 from jurisner.store.reports import RunLog, RunReport
-from jurisner.store.writer import StoreWriter, open_writer
-
-# A kill loses one wave at most, so waves are sized to take about this long.
-_WAVE_SECONDS = 90
-_MAX_WAVE_CHARACTERS = 200_000_000
+from jurisner.store.writer import open_writer
 
 
 def run(
@@ -35,6 +34,7 @@ def run(
     device: str = "auto",
     workers: int | None = None,
     replace: bool = False,
+    prune: bool = False,
     text_field: Sequence[str] | str | None = None,
     id_field: str | None = None,
     court_field: str | None = None,
@@ -52,94 +52,73 @@ def run(
     """
     started = time.monotonic()
     target = Store(store)
+    choices = FieldChoices(text_field, id_field, court_field, date_field, include_sealed)
     reader = Reader(
-        [inputs] if isinstance(inputs, str | Path) else inputs,
-        FieldChoices(text_field, id_field, court_field, date_field, include_sealed),
-        outside=target.path,
+        [inputs] if isinstance(inputs, str | Path) else inputs, choices, outside=target.path
     )
+    if prune:
+        refuse_doubtful_input(reader)
     last_used = target.settings() if target.exists() else StoreSettings()
     sharding = Sharding(shards, replicas)
-    index = check_target(index or last_used.index, sharding)
-    folder = ModelFolder.open(model or last_used.model)
-    model_path = None if folder.path == BUNDLED else str(folder.path)
-    tag_shard = TagShard(model_path, folder.fingerprint, grammar_fingerprint(), device, workers)
+    index = check_target(index or last_used.index, sharding, target)
+    folder, model_place = open_model(model or last_used.model)
     engine = Engine(beam_options, scratch=target.staging)
+    tag_shard = TagShard(model_place, folder.fingerprint, grammar_fingerprint(), device, workers)
     report = RunReport(device=device, model=folder.fingerprint, index=index)
     if engine.is_local:  # otherwise only the workers need the device
-        network = tag_shard.recognizer().network
-        report.device = network.device
-        log.info("Tagging on %s with model %s.", network.device, folder.fingerprint)
+        report.device = tag_shard.recognizer().network.device
+        log.info("Tagging on %s with model %s.", report.device, folder.fingerprint)
 
-    with open_writer(target) as writer:
+    with (
+        open_writer(target, create=True) as writer,
+        closing(Ledger(target)) as ledger,
+        closing(reader),
+        closing(engine),
+        RunLog(target, report, started) as run_log,
+    ):
+        refresh_keys(writer, engine)
         updater = None
         if index != NO_INDEX:
-            updater = IndexUpdater(target, index, engine, show_cpf=show_cpf, sharding=sharding)
-        refresh_keys(writer, engine)
+            updater = IndexUpdater(writer, index, engine, show_cpf=show_cpf, sharding=sharding)
         settings = target.settings()
-        labels = sorted({*settings.labels, *folder.labels})
-        settings = dataclasses.replace(settings, index=index, model=model_path, labels=labels)
-        target.save_settings(settings)
-
-        run_log = RunLog(target, report)
+        # A request lapses with its model, so an upgrade of the package never tags all again.
+        retagging = model is not None or settings.retagging == folder.fingerprint
+        writer.update_settings(
+            index=index,
+            model=model_place,
+            labels=sorted({*settings.labels, *folder.labels}),
+            retagging=folder.fingerprint if retagging else None,
+        )
+        if not engine.is_local:
+            tag_shard = share_model(tag_shard, folder, target)
         number = settings.finished_runs + 1
         planner = Planner(
             writer.catalog,
-            run_log,
+            ledger,
+            report,
             staging=target.staging,
             run=number,
-            retag=model is not None,
             replace=replace,
+            retagging=retagging,
         )
-        catch_up = updater.catch_up if updater else lambda: None
-        _work_through(reader, planner, engine, tag_shard, writer, report, catch_up)
-        target.save_settings(dataclasses.replace(settings, finished_runs=number))
-        catch_up()
+        walk = InputWalk(reader, planner, ledger, run_log)
+
+        def removals() -> Iterator[None]:
+            for document_id in departed(writer.catalog, ledger, reader.roots, walk.failed_paths):
+                planner.remove(document_id)
+                yield
+
+        work = WaveWork(writer, ledger, planner, engine, tag_shard, report, updater)
+        work.run(walk.steps(), "Tagging", reader.total_bytes, lambda: reader.bytes_read)
+        if prune:
+            work.run(removals(), "Pruning")
+        if retagging:
+            total = writer.catalog.count
+            work.run(planner.retag_all(), "Tagging again", total, lambda: planner.retagged)
+        writer.update_settings(finished_runs=number, retagging=None)
+        writer.tidy()
+        ledger.save()
         report.stored = writer.catalog.count()
-        report.seconds = round(time.monotonic() - started, 2)
-        run_log.save()
+        if updater:
+            updater.finish(report.stored)
     return report
-
-
-def _work_through(
-    reader: Reader,
-    planner: Planner,
-    engine: Engine,
-    tag_shard: TagShard,
-    writer: StoreWriter,
-    report: RunReport,
-    catch_up: Callable[[], None],
-) -> None:
-    """Each wave is indexed while the next is tagged."""
-    indexing: Future[None] | None = None
-    bytes_done = 0
-
-    def show_share_of_wave(share: float) -> None:
-        done = bytes_done + share * (reader.bytes_read - bytes_done)
-        show(done, f"{report.words:,} words committed")
-
-    with progress("Tagging", reader.total_bytes()) as show, ThreadPoolExecutor(1) as background:
-        for wave in planner.waves(reader):
-            began = time.monotonic()
-            shards = list(map(str, wave.shards))
-            summaries = engine.run("Tag", tag_shard, shards, on_progress=show_share_of_wave)
-            pace = int(wave.size * _WAVE_SECONDS / max(time.monotonic() - began, 1e-3))
-            planner.wave_characters = min(max(pace, FIRST_WAVE_CHARACTERS), _MAX_WAVE_CHARACTERS)
-
-            # A commit removes files that indexing may be reading, so it waits. It goes ahead even
-            # if indexing failed, to keep the model's work.
-            index_error = indexing.exception() if indexing else None
-            tagged = [Path(summary["file"]) for summary in summaries]
-            writer.commit(tagged, deleted_ids=wave.deleted_ids, whole_files=wave.whole_files)
-            if index_error:
-                raise index_error
-            indexing = background.submit(catch_up)
-
-            for summary in summaries:
-                report.words += summary["words"]
-                report.citations += summary["citations"]
-                report.resolved += summary["resolved"]
-                report.device = summary["device"]
-            bytes_done = reader.bytes_read
-        show_share_of_wave(1.0)
-        if indexing:
-            indexing.result()

@@ -5,20 +5,18 @@ runner executes alike. Only task descriptions and summaries travel through it, n
 """
 
 import json
-import tempfile
 import threading
+import uuid
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
 import apache_beam as beam
-from apache_beam.io.filesystems import FileSystems
-from apache_beam.options.pipeline_options import PipelineOptions, StandardOptions
-from apache_beam.runners.portability.fn_api_runner import FnApiRunner
-from apache_beam.runners.runner import create_runner
 
-from jurisner.errors import JurisnerError, UsageError
+from jurisner.errors import JurisnerError
+from jurisner.files import empty_folder, locate, make_folder, replacing
+from jurisner.pipelines.runners import Runner
 
 Task = TypeVar("Task")
 Summary = dict[str, Any]
@@ -29,22 +27,13 @@ _POLL_SECONDS = 0.5
 
 class Engine:
     def __init__(self, beam_options: Sequence[str], *, scratch: Path) -> None:
-        self._arguments = list(beam_options)
+        self._runner = Runner(beam_options)
         self._scratch = scratch
-        self.is_local = isinstance(self._runner(self._options()), FnApiRunner)
+        self._starting = threading.Lock()
+        self.is_local = self._runner.is_local
 
-    def _options(self) -> PipelineOptions:
-        return PipelineOptions(self._arguments)
-
-    @staticmethod
-    def _runner(options: PipelineOptions) -> Any:
-        # Named outright: Beam's own default first tries to download Prism.
-        if not (name := options.view_as(StandardOptions).runner):
-            return FnApiRunner()
-        try:
-            return create_runner(name)
-        except (ValueError, ImportError) as error:
-            raise UsageError(f"Beam cannot start --runner={name}: {error}") from error
+    def close(self) -> None:
+        self._runner.close()
 
     def run(
         self,
@@ -57,20 +46,34 @@ class Engine:
         """A summary for each task, in order. A runner may repeat a task, so steps must allow it."""
         if not tasks:
             return []
-        options = self._options()
-        with tempfile.TemporaryDirectory(dir=self._scratch) as folder:
-            receipts = Path(folder)
-            with (
-                _polling(lambda: on_progress(len(list(receipts.iterdir())) / len(tasks))),
-                beam.Pipeline(self._runner(options), options) as pipeline,
-            ):
-                _ = (
-                    pipeline
-                    | "Tasks" >> beam.Create(list(enumerate(tasks)))
-                    | name >> beam.Map(_attempt, step=step, receipts=folder)
-                    | "Summarise" >> beam.Map(_write_receipt, receipts=folder)
-                )
-            return _read_receipts(name, receipts, len(tasks))
+        receipts = self._scratch / f"receipts-{uuid.uuid4().hex[:12]}"
+        make_folder(receipts)
+        try:
+            with self._starting:
+                runner, options = self._runner.start()
+            pipeline = beam.Pipeline(runner, options)
+            _ = (
+                pipeline
+                | "Tasks" >> beam.Create(list(enumerate(tasks)))
+                | name >> beam.Map(_attempt, step=step, receipts=str(receipts))
+                | "Summarise" >> beam.Map(_write_receipt, receipts=str(receipts))
+            )
+            with _polling(lambda: on_progress(len(list(receipts.glob("[0-9]*"))) / len(tasks))):
+                result = pipeline.run()
+                result.wait_until_finish()
+            if client := getattr(result, "client", None):  # Dask's runner leaves it open
+                client.close()
+        except Exception as error:
+            if self.is_local:
+                raise
+            raise JurisnerError(
+                f"The runner failed in the step {name}: {type(error).__name__}: "
+                f"{str(error)[:500]}\n"
+                "What was committed is safe; mend the cause and run again."
+            ) from error
+        summaries = _read_receipts(name, receipts, len(tasks))
+        empty_folder(receipts)
+        return summaries
 
 
 def _attempt(
@@ -78,7 +81,7 @@ def _attempt(
 ) -> tuple[str, Summary]:
     number, task = numbered
     # After one failure the rest would only wait for the same time-outs.
-    if FileSystems.exists(FileSystems.join(receipts, _FAILED)):
+    if (locate(receipts) / _FAILED).exists():
         return "abandoned", {}
     try:
         return str(number), step(task)
@@ -88,8 +91,8 @@ def _attempt(
 
 def _write_receipt(named: tuple[str, Summary], *, receipts: str) -> None:
     name, summary = named
-    with FileSystems.create(FileSystems.join(receipts, name)) as file:
-        file.write(json.dumps(summary).encode())
+    with replacing(locate(receipts) / name) as partial:
+        partial.write_text(json.dumps(summary))
 
 
 def _read_receipts(name: str, receipts: Path, count: int) -> list[Summary]:

@@ -5,21 +5,21 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import chain
 
-from apache_beam.io.filesystems import FileSystems
-
 from jurisner.errors import SearchIndexError
 from jurisner.indexing.backend import IndexState, SearchIndex, Sharding, is_url, open_index
 from jurisner.indexing.entry import LAYOUT, Entry, index_entry
+from jurisner.indexing.query import Query
 from jurisner.pipelines.engine import Engine, Summary
 from jurisner.progress import log
 from jurisner.store.changes import Slice, changed_slices, deleted_ids
-from jurisner.store.layout import Store
+from jurisner.store.rows import documents_of
+from jurisner.store.writer import StoreWriter
 
 
 class IndexUpdater:
     def __init__(
         self,
-        store: Store,
+        writer: StoreWriter,
         target: str,
         engine: Engine,
         *,
@@ -28,7 +28,7 @@ class IndexUpdater:
         anew: bool = False,
     ) -> None:
         """Creates the index if need be, and proves that it can be written."""
-        self._store = store
+        self._store = store = writer.store
         self._engine = engine
         self._sharding = sharding
         self._index = open_index(target, store)
@@ -41,6 +41,7 @@ class IndexUpdater:
                 f"The index {target} was built from another store, or a later copy of this one. "
                 "Give --index another name, or delete that index."
             )
+        writer.update_settings(indexes=sorted({*store.settings().indexes, target}))
         self._is_stale = found is not None and (
             anew or (found.show_cpf, found.layout) != (show_cpf, LAYOUT)
         )
@@ -57,6 +58,13 @@ class IndexUpdater:
         self._state = self._fill(draft, self._blank)
         self._index.adopt(draft)
         self._is_stale = False
+
+    def finish(self, documents: int) -> None:
+        """An index that has lost or gained entries behind our back is built again."""
+        self.catch_up()
+        if self._index.search(Query(), 1)[0] != documents:
+            self._is_stale = True
+            self.catch_up()
 
     def _fill(self, index: SearchIndex, state: IndexState) -> IndexState:
         store = self._store
@@ -87,9 +95,7 @@ class IndexSlice:
         return {}
 
     def entries(self, part: Slice) -> Iterator[Entry]:
-        with FileSystems.open(part.file) as file:
-            for document in part.documents(file):
-                yield index_entry(document, show_cpf=self.show_cpf)
+        return (index_entry(each, show_cpf=self.show_cpf) for each in documents_of(part.table()))
 
 
 @lru_cache(maxsize=1)

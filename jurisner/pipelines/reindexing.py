@@ -1,7 +1,7 @@
 """Build a store's index anew, with fresh keys and without the model."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from contextlib import closing
 from pathlib import Path
 
 from jurisner.indexing.backend import Sharding, check_target
@@ -24,13 +24,13 @@ def reindex(
     """The old index serves until the new one takes its place. Gives the number of documents."""
     target, sharding = Store(store), Sharding(shards, replicas)
     last_used = target.settings().index
-    index = check_target(index or last_used, sharding)
+    index = check_target(index or last_used, sharding, target)
     engine = Engine(beam_options, scratch=target.staging)
-    with open_writer(target) as writer:
+    with open_writer(target) as writer, closing(engine):
         refresh_keys(writer, engine)
         if index != NO_INDEX:
             IndexUpdater(
-                target, index, engine, show_cpf=show_cpf, sharding=sharding, anew=True
+                writer, index, engine, show_cpf=show_cpf, sharding=sharding, anew=True
             ).catch_up()
-        target.save_settings(replace(target.settings(), index=index))
+        writer.update_settings(index=index)
         return writer.catalog.count()

@@ -1,21 +1,21 @@
 """Give stored mentions their keys again, without the model. This also migrates format 1."""
 
+import sys
 import uuid
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import pyarrow as pa
-import pyarrow.parquet as pq
-from apache_beam.io.filesystems import FileSystems
 
 from jurisner.citations.knowledge import grammar_fingerprint
 from jurisner.citations.resolving import resolve
 from jurisner.errors import JurisnerError
 from jurisner.pipelines.engine import Engine, Summary
-from jurisner.pipelines.spool import write_shard
 from jurisner.progress import progress
 from jurisner.store.changes import Slice, changed_slices
 from jurisner.store.layout import FORMAT
+from jurisner.store.parquet_files import read_table, write_shard
+from jurisner.store.reports import last_reports
 from jurisner.store.rows import SCHEMA, documents_of, mention_rows, with_columns
 from jurisner.store.writer import StoreWriter
 
@@ -26,21 +26,23 @@ def refresh_keys(writer: StoreWriter, engine: Engine) -> None:
     settings = store.settings()
     if settings.grammar == grammar:
         return
+    if settings.format == 1:  # it named its indexes only in its reports
+        reported = (report["index"] for report in last_reports(store, sys.maxsize))
+        writer.update_settings(indexes=sorted({*settings.indexes, settings.index, *reported}))
     # Saved first, so that a store caught half-way passes neither for format 1 nor for finished.
-    store.save_settings(replace(settings, format=FORMAT, grammar=None))
+    writer.update_settings(format=FORMAT, grammar=None)
     stale = [file for file in store.files() if _grammars(file) != {grammar}]
     with progress("Computing keys", len(stale)) as report:
         for done, file in enumerate(stale, 1):
             step = RekeySlice(grammar, settings.labels, store.last_commit() + 1, str(store.staging))
             summaries = engine.run("Rekey", step, list(changed_slices([file], 0)))
-            writer.rewrite([file.name], (pq.read_table(each["file"]) for each in summaries))
+            writer.rewrite([file.name], (read_table(each["file"]) for each in summaries))
             report(done)
-    store.save_settings(replace(settings, format=FORMAT, grammar=grammar))
+    writer.update_settings(grammar=grammar)
 
 
 def _grammars(file: Path) -> set[str | None]:
-    with pq.ParquetFile(file) as parquet:
-        return set(parquet.read(["grammar"])[0].unique().to_pylist())
+    return set(read_table(file, ["grammar"])[0].unique().to_pylist())
 
 
 def require_grammar(fingerprint: str) -> None:
@@ -60,8 +62,7 @@ class RekeySlice:
 
     def __call__(self, part: Slice) -> Summary:
         require_grammar(self.grammar)
-        with FileSystems.open(part.file) as file:
-            table = pq.ParquetFile(file).read_row_group(part.row_group)
+        table = part.table()
         mentions, commits = [], []
         for document, commit in zip(documents_of(table), table["commit"].to_pylist(), strict=True):
             keyed = resolve(document, self.labels)
@@ -71,7 +72,6 @@ class RekeySlice:
             table = table.append_column("pages", pa.nulls(len(table)))
         grammars = [self.grammar] * len(table)
         table = with_columns(table, mentions=mentions, commit=commits, grammar=grammars)
-        target = FileSystems.join(self.staging, f"{uuid.uuid4().hex}.keyed")
-        with FileSystems.create(target) as file:
-            write_shard(table.select(SCHEMA.names).cast(SCHEMA), file)
+        target = f"{self.staging}/{uuid.uuid4().hex}.keyed"
+        write_shard(table.select(SCHEMA.names).cast(SCHEMA), target)
         return {"file": target}

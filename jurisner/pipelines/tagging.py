@@ -4,18 +4,15 @@ import uuid
 from dataclasses import dataclass
 from functools import lru_cache
 
-import pyarrow.parquet as pq
-from apache_beam.io.filesystems import FileSystems
-
 from jurisner.citations.resolving import CITATION_LABELS, resolve
 from jurisner.documents import BY_MODEL
 from jurisner.errors import ModelError
 from jurisner.pipelines.engine import Summary
 from jurisner.pipelines.rekeying import require_grammar
-from jurisner.pipelines.spool import write_shard
 from jurisner.recognition.model_folder import ModelFolder
 from jurisner.recognition.recognizer import Recognizer
 from jurisner.recognition.session import load_recognizer
+from jurisner.store.parquet_files import read_table, write_shard
 from jurisner.store.rows import documents_of, mention_rows, with_columns
 
 
@@ -30,8 +27,7 @@ class TagShard:
     def __call__(self, shard: str) -> Summary:
         require_grammar(self.grammar)
         recognizer = self.recognizer()
-        with FileSystems.open(shard) as file:
-            table = pq.ParquetFile(file).read()
+        table = read_table(shard)
         documents = list(documents_of(table))
         untagged = [
             row for row, is_new in enumerate(table["mentions"].is_null().to_pylist()) if is_new
@@ -54,8 +50,7 @@ class TagShard:
 
         # Unique to the attempt, since a runner may run two at once.
         target = f"{shard}.{uuid.uuid4().hex}.tagged"
-        with FileSystems.create(target) as file:
-            write_shard(table, file)
+        write_shard(table, target)
         return {
             "file": target,
             "words": sum(len(documents[row].text.split()) for row in untagged),

@@ -9,6 +9,7 @@ from typing import Any, Self
 from tokenizers import Tokenizer
 
 from jurisner.errors import ModelError
+from jurisner.files import is_remote, local_cache, locate, replacing
 from jurisner.recognition.decoding import labels_of
 from jurisner.recognition.settings import ReadingSettings
 
@@ -20,6 +21,7 @@ TOKENIZER_FILE = "tokenizer.json"
 WEIGHTS_FILE = "weights.bin"
 CARD_FILE = "README.md"
 GRAPH_FILES = {"cpu": "cpu.onnx", "cuda": "gpu.onnx"}
+MODEL_FILES = (TOKENIZER_FILE, WEIGHTS_FILE, *GRAPH_FILES.values(), DESCRIPTION_FILE)
 
 
 @dataclass(frozen=True)
@@ -81,13 +83,27 @@ def is_model_folder(path: str | Path) -> bool:
 def _locate(path: str | Path | None) -> Path:
     if path is None or (str(path) == "bundled" and not Path(path).exists()):
         return BUNDLED
-    return Path(path).absolute()
+    return _downloaded(locate(path)) if is_remote(path) else Path(path).absolute()
+
+
+def _downloaded(remote: Path) -> Path:
+    """Kept by its description, which holds its fingerprint and is copied last."""
+    if not (remote / DESCRIPTION_FILE).is_file():
+        return remote
+    folder = local_cache(
+        "models", hashlib.sha256((remote / DESCRIPTION_FILE).read_bytes()).hexdigest()[:16]
+    )
+    for name in MODEL_FILES:
+        if not (folder / name).exists():
+            with replacing(folder / name) as partial:
+                partial.write_bytes((remote / name).read_bytes())
+    return folder
 
 
 def _fingerprint(folder: Path, described: dict[str, Any]) -> str:
     reading = json.dumps([described["tags"], described["settings"]], sort_keys=True)
     digest = hashlib.sha256(reading.encode())
-    for name in (TOKENIZER_FILE, WEIGHTS_FILE, *GRAPH_FILES.values()):
+    for name in MODEL_FILES[:-1]:
         with (folder / name).open("rb") as file:
             digest.update(hashlib.file_digest(file, "sha256").digest())
     return digest.hexdigest()[:16]

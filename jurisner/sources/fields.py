@@ -34,7 +34,7 @@ def read_record(record: object, source: str, choices: FieldChoices) -> Outcome:
     except InputError as error:
         return Sealed(source, "sealed") if sealed else Failed(source, str(error))
     if sealed:
-        return Sealed(source, "sealed", read.document.id, text_hash(read.document.text))
+        return Sealed(source, "sealed", read.document)
     return read
 
 

@@ -1,6 +1,6 @@
 """What reading gives: every input ends as exactly one of these."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from jurisner.documents import Document
 
@@ -23,10 +23,9 @@ class Skipped:
 
 @dataclass(frozen=True, slots=True)
 class Sealed(Skipped):
-    """Names the record, so that a copy stored before it was sealed can be removed."""
+    """Carries the record, so that a copy stored before it was sealed can be removed."""
 
-    record_id: str | None = None
-    text_hash: str | None = None
+    document: Document | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,6 +16,8 @@ from jurisner.sources.outcomes import Failed, Outcome, Read, Skipped
 from jurisner.sources.stj_archive import Companions
 from jurisner.sources.unpacking import Allowance, buffered
 
+READER_VERSION = 1
+"""Raised when a file would be read otherwise, so that the next run reads unchanged files again."""
 _MAPPINGS_SHOWN = 20
 
 
@@ -33,7 +35,7 @@ class Reader:
         self.choices = choices or FieldChoices()
         self.companions = Companions()
         self.bytes_read = 0
-        self._outside = outside
+        self.outside = outside
         self._parsers = ParserProcess()
         self._mappings: set[str] = set()
 
@@ -47,7 +49,7 @@ class Reader:
 
     def files(self) -> Iterator[Path | Failed]:
         """Without the metadata files that are read with the texts that they describe."""
-        files = list_files(self.roots, outside=self._outside)
+        files = list_files(self.roots, outside=self.outside)
         return (
             f
             for f in files

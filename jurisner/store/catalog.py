@@ -1,14 +1,13 @@
 """Look ids up on disk. The catalogue is a cache: delete it, and it is rebuilt from the store."""
 
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-import pyarrow.parquet as pq
-
 from jurisner.documents import Document
 from jurisner.store.layout import Store
+from jurisner.store.parquet_files import open_parquet, row_groups
 from jurisner.store.rows import SCHEMA, Version, documents_of, versions_of
 
 _TABLES = """
@@ -18,6 +17,7 @@ _TABLES = """
     );
     CREATE INDEX IF NOT EXISTS versions_by_record ON versions (record_id, text_hash);
     CREATE INDEX IF NOT EXISTS versions_by_file ON versions (file);
+    CREATE TABLE IF NOT EXISTS bars (token TEXT PRIMARY KEY, cause) WITHOUT ROWID;
     CREATE TABLE IF NOT EXISTS files (name TEXT PRIMARY KEY);
     CREATE TABLE IF NOT EXISTS whole_files (path TEXT PRIMARY KEY, id);
     CREATE INDEX IF NOT EXISTS whole_files_by_id ON whole_files (id);
@@ -26,6 +26,7 @@ _VERSION = "id, record_id, text_hash, earlier_texts, fields_hash, model, run"
 _SMALL_COLUMNS = [name for name in SCHEMA.names if name not in ("text", "mentions", "pages")]
 # A feed that gives every record one id must not make each look-up longer than the last.
 _MAX_NAMESAKES = 8
+_PAGE = 1000
 
 
 class Catalog:
@@ -33,8 +34,9 @@ class Catalog:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._database = sqlite3.connect(store.path / "catalog.sqlite")
+        self._database = sqlite3.connect(store.caches / "catalog.sqlite")
         self._database.executescript(_TABLES)
+        self.has_bars = False
         self._last_read: tuple[tuple[str, int], Any] | None = None
 
     def close(self) -> None:
@@ -51,6 +53,10 @@ class Catalog:
         [(applied,)] = execute("PRAGMA user_version")
         with self._database:
             execute("BEGIN")
+            if applied > self._store.last_commit():  # the store was restored from an older copy
+                execute("DELETE FROM bars")
+                execute("DELETE FROM whole_files")
+                applied = 0
             for name in known - live:
                 execute("DELETE FROM versions WHERE file = ?", (name,))
                 execute("DELETE FROM files WHERE name = ?", (name,))
@@ -59,16 +65,17 @@ class Catalog:
             for commit in self._store.commits_after(applied):
                 for path, document_id in commit.whole_files.items():
                     self.plan_whole_file(path, document_id)
+                for token, cause in commit.bars.items():
+                    self.plan_bar(token, cause)
                 execute(f"PRAGMA user_version = {commit.number:d}")
+        self.has_bars = execute("SELECT 1 FROM bars").fetchone() is not None
 
     def _add_file(self, path: Path) -> None:
-        with pq.ParquetFile(path) as file:
-            for group in range(file.num_row_groups):
-                versions = versions_of(file.read_row_group(group, _SMALL_COLUMNS))
-                self._database.executemany(
-                    "INSERT OR REPLACE INTO versions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                    ((*_values(v), path.name, group, row) for row, v in enumerate(versions)),
-                )
+        for group, table in enumerate(row_groups(path, _SMALL_COLUMNS)):
+            self._database.executemany(
+                "INSERT OR REPLACE INTO versions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                ((*_values(v), path.name, group, row) for row, v in enumerate(versions_of(table))),
+            )
         self._database.execute("INSERT INTO files VALUES (?)", (path.name,))
 
     def count(self) -> int:
@@ -85,10 +92,50 @@ class Catalog:
 
     def namesakes(self, record_id: str) -> list[Version]:
         """The document with this id, then some of those that clashed with it."""
-        if not (holder := self._select("id = ?", record_id)):
-            return []
-        clashed = f"record_id = ? AND id != record_id LIMIT {_MAX_NAMESAKES}"
-        return holder + self._select(clashed, record_id)
+        found = self._select(f"record_id = ? AND id != record_id LIMIT {_MAX_NAMESAKES}", record_id)
+        return self._select("id = ?", record_id) + found
+
+    def ids(self) -> Iterator[str]:
+        """In pages, so that commits may come in between."""
+        query = f"SELECT id FROM versions WHERE id > ? ORDER BY id LIMIT {_PAGE}"
+        last = ""
+        while page := self._database.execute(query, (last,)).fetchall():
+            yield from (document_id for (document_id,) in page)
+            (last,) = page[-1]
+
+    def ids_with_text(self, text_hash: str) -> list[str]:
+        return [version.id for version in self._select("text_hash = ?", text_hash)]
+
+    def tagged_by_others(self, model: str) -> Iterator[Version]:
+        """File by file, as they lie. Commits may come in between, and move the rest."""
+        given: set[str] = set()
+        while True:
+            query = "SELECT DISTINCT file FROM versions WHERE model != ?"
+            files = {file for (file,) in self._database.execute(query, (model,))} - given
+            if not files:
+                return
+            for file in sorted(files):
+                given.add(file)
+                for version in self._select(
+                    "file = ? AND model != ? ORDER BY row_group, row", file, model
+                ):
+                    if (
+                        self._database.execute(
+                            "SELECT 1 FROM files WHERE name = ?", (file,)
+                        ).fetchone()
+                        is None
+                    ):
+                        break
+                    yield version
+
+    def is_committed(self, document_id: str) -> bool:
+        query = "SELECT 1 FROM versions WHERE id = ? AND file NOT NULL"
+        return self._database.execute(query, (document_id,)).fetchone() is not None
+
+    def bar(self, token: str) -> str | None:
+        """Its cause, if there is such a bar."""
+        found = self._database.execute("SELECT cause FROM bars WHERE token = ?", (token,))
+        return next((cause for (cause,) in found), None)
 
     def document(self, document_id: str) -> Document:
         """As last committed."""
@@ -96,7 +143,7 @@ class Catalog:
             "SELECT file, row_group, row FROM versions WHERE id = ?", (document_id,)
         )
         if not self._last_read or self._last_read[0] != (file, group):
-            with pq.ParquetFile(self._store.documents / file) as parquet:
+            with open_parquet(self._store.documents / file) as parquet:
                 self._last_read = ((file, group), parquet.read_row_group(group))
         return next(documents_of(self._last_read[1].slice(row, 1)))
 
@@ -121,6 +168,10 @@ class Catalog:
 
     def plan_deletion(self, document_id: str) -> None:
         self._database.execute("DELETE FROM versions WHERE id = ?", (document_id,))
+
+    def plan_bar(self, token: str, cause: str | None) -> None:
+        self.has_bars = True
+        self._database.execute("REPLACE INTO bars VALUES (?, ?)", (token, cause))
 
     def plan_whole_file(self, path: str, document_id: str) -> None:
         self._database.execute("REPLACE INTO whole_files VALUES (?, ?)", (path, document_id))

@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
 
+import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from jurisner.documents import Document
 from jurisner.errors import StoreError
 from jurisner.store.layout import Store
+from jurisner.store.parquet_files import open_parquet, row_groups
 from jurisner.store.rows import documents_of
 
 
@@ -22,19 +22,20 @@ class Slice:
     row_group: int
     after_commit: int
 
-    def documents(self, opened: IO[bytes]) -> Iterator[Document]:
-        table = pq.ParquetFile(opened).read_row_group(self.row_group)
-        return documents_of(table.filter(pc.greater(table["commit"], self.after_commit)))
+    def table(self) -> pa.Table:
+        with open_parquet(self.file) as file:
+            table = file.read_row_group(self.row_group, use_threads=False)
+        return table.filter(pc.greater(table["commit"], self.after_commit))
 
 
 def stored_documents(store: Store) -> Iterator[Document]:
     """For readers, who hold no lease: they are told if a writer changed the store under them."""
-    commit, files = store.last_commit(), store.files()
+    commit = store.last_commit()
     try:
-        for part in changed_slices(files, 0):
-            with open(part.file, "rb") as file:
-                yield from part.documents(file)
-        is_whole = all(not later.removed_files for later in store.commits_after(commit))
+        for file in store.files():
+            for table in row_groups(file):
+                yield from documents_of(table)
+        is_whole = not any(later.removed_files for later in store.commits_after(commit))
     except FileNotFoundError:
         is_whole = False
     if not is_whole:
@@ -43,10 +44,9 @@ def stored_documents(store: Store) -> Iterator[Document]:
 
 def changed_slices(files: Iterable[Path], after_commit: int) -> Iterator[Slice]:
     for path in files:
-        with pq.ParquetFile(path) as file:
-            for group in range(file.num_row_groups):
-                if pc.max(file.read_row_group(group, ["commit"])[0]).as_py() > after_commit:
-                    yield Slice(str(path), group, after_commit)
+        for group, commits in enumerate(row_groups(path, ["commit"])):
+            if pc.max(commits[0]).as_py() > after_commit:
+                yield Slice(str(path), group, after_commit)
 
 
 def deleted_ids(store: Store, after_commit: int) -> Iterator[str]:

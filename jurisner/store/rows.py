@@ -4,11 +4,9 @@ import datetime
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from jurisner.documents import Document, Mention, text_hash
 
@@ -109,11 +107,6 @@ def documents_of(table: pa.Table) -> Iterator[Document]:
         mentions = tuple(Mention(**m | {"keys": tuple(m["keys"])}) for m in row["mentions"] or ())
         record = (row["id"], row["text"], row["court"], row["date"], json.loads(row["metadata"]))
         yield Document(*record, mentions, row["source"], tuple(row.get("pages") or ()))
-
-
-def ids_in(path: Path) -> list[str]:
-    with pq.ParquetFile(path) as file:
-        return list(file.read(["id"])[0].to_pylist())
 
 
 def versions_of(table: pa.Table) -> Iterator[Version]:

@@ -76,7 +76,7 @@ def test_run_reports_as_json_and_takes_beam_options(tmp_path):
         (["run", "missing", "--store", "s"], 2, "Nothing is at missing"),
         (["run", SAMPLE, "--store", "s", "--index", "embeded"], 2, "is not an index"),
         (["run", SAMPLE, "--store", "s", "--model", "."], 1, "not a model folder"),
-        (["run", SAMPLE, "--store", "s3://bucket/s"], 2, "local or mounted"),
+        (["run", SAMPLE, "--store", "ftp://host/s"], 2, "give a path"),
         (["tag", SAMPLE, "--device", "tpu"], 2, "tpu"),
         (["search", "x"], 2, "Give --store"),
         (["search", "x", "--store", "s"], 1, "no store"),

@@ -9,18 +9,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from jurisner import run, search
+from jurisner import Document, run, search, tag
 from jurisner.errors import DeviceError, UsageError
-from jurisner.pipelines import batch_run, planning, spool
 from jurisner.sample import SAMPLE
 from tests.helpers import RULINGS, counts, stored, write_jsonl
-
-
-@pytest.fixture
-def small_waves(monkeypatch):
-    monkeypatch.setattr(spool, "SHARD_CHARACTERS", 2000)
-    monkeypatch.setattr(planning, "FIRST_WAVE_CHARACTERS", 4000)
-    monkeypatch.setattr(batch_run, "_MAX_WAVE_CHARACTERS", 4000)
 
 
 def test_every_input_is_accounted_for(tmp_path, recognizer):
@@ -41,7 +33,10 @@ def test_every_input_is_accounted_for(tmp_path, recognizer):
     rows = stored(inputs / "store").values()
     assert [row["text"] for row in rows] == [ruling["text"] for ruling in RULINGS[:6]]
     for row in rows:
-        assert row["mentions"] == [mention.to_dict() for mention in recognizer.tag(row["text"])]
+        document = Document(row["id"], row["text"], row["court"], row["date"])
+        assert row["mentions"] == [
+            m.to_dict() for m in next(tag([document], model=recognizer)).mentions
+        ]
         assert row["model"] == report.model
     assert counts(run(inputs, store=inputs / "store", device="cpu")) == (0, 7, 2, 2)
 

@@ -66,7 +66,10 @@ def test_the_catalogue_and_the_index_are_rebuilt_from_the_store(tmp_path):
 
 
 def test_a_second_writer_is_refused(tmp_path):
-    with open_writer(Store(tmp_path)), pytest.raises(StoreError, match="Another jurisner"):
+    with (
+        open_writer(Store(tmp_path), create=True),
+        pytest.raises(StoreError, match="Another jurisner"),
+    ):
         run(SAMPLE, store=tmp_path)
     assert run(SAMPLE, store=tmp_path).processed == len(RULINGS)
 
