@@ -1,6 +1,5 @@
 """The options that choose rulings, for `search` and `top`."""
 
-import datetime
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -9,7 +8,6 @@ from typer import Argument, Option
 
 from jurisner.cli import common
 from jurisner.cli.groups import option_group
-from jurisner.errors import UsageError
 
 if TYPE_CHECKING:
     from jurisner.indexing.query import Query
@@ -36,14 +34,14 @@ class Filters:
     date_to: str | None = None
 
     def query(self, words: Sequence[str] | None) -> "Query":
-        from jurisner.indexing.query import Entity, Query, parse_where
+        from jurisner.indexing.query import Entity, Query, parse_day, parse_where
 
         query = Query(
             " ".join(words or []),
             [Entity.parse(written) for written in self.entity or []],
             self.court,
-            _day("--from", self.date_from),
-            _day("--to", self.date_to),
+            parse_day("--from", self.date_from),
+            parse_day("--to", self.date_to),
             self.cites or (),
             parse_where(self.where or ()),
         )
@@ -77,12 +75,3 @@ with_filters = option_group(
         ],
     },
 )
-
-
-def _day(option: str, written: str | None) -> datetime.date | None:
-    from jurisner.sources.dates import parse_date
-
-    day = None if written is None else parse_date(written)
-    if written is not None and day is None:
-        raise UsageError(f"{option} {written!r} is not a date. Write 2023-12-31 or 31/12/2023.")
-    return day

@@ -1,6 +1,6 @@
 """Open an index for questions, and check that it can answer them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
@@ -15,15 +15,22 @@ from jurisner.store.layout import EMBEDDED, Store
 
 @dataclass(frozen=True)
 class OpenIndex:
+    target: str
     backend: SearchIndex
     state: IndexState
+    spellings: dict[str, str | None] = field(default_factory=dict)
+    """Names already looked up, by key."""
 
     @classmethod
-    def at(cls, store: str | Path | None, index: str | None) -> Self:
+    def at(
+        cls, store: str | Path | None, index: str | None, *, reusing: Self | None = None
+    ) -> Self:
+        """`reusing` lends its connection, if it is to the same index."""
         opened = None if store is None else Store(store)
         settings = opened.settings() if opened else None
         target = index or (settings.index if settings else EMBEDDED)
-        backend = open_index(target, opened)
+        reusing = reusing if reusing and reusing.target == target else None
+        backend = reusing.backend if reusing else open_index(target, opened)
         if (state := backend.state()) is None:
             raise SearchIndexError(
                 f"The index {target} is not built. Run `jurisner run` with it first."
@@ -33,9 +40,11 @@ class OpenIndex:
                 raise SearchIndexError(
                     f"The index {target} is not of {opened.path}. Leave out --store."
                 )
-            if state.commit < opened.last_commit():
+            if not reusing and state.commit < opened.last_commit():
                 log.warning("The index is behind the store. The next finished run brings it level.")
-        return cls(backend, state)
+        return cls(
+            target, backend, state, reusing.spellings if reusing and reusing.state == state else {}
+        )
 
     def check(self, query: Query) -> None:
         if query.cites or query.where:

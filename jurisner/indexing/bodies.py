@@ -23,6 +23,7 @@ MAPPING: Body = {
         "text": {"type": "text", "index_options": "offsets"},
         "mentions": _KEPT_UNINDEXED,
         "metadata": _KEPT_UNINDEXED,
+        "title": _NAME,
         "own_keys": {"type": "keyword"},
         "rank": {"type": "long"},
         **{name: {"type": "keyword"} for name in FACET_FIELDS},

@@ -42,6 +42,7 @@ class EmbeddedIndex:
     def __init__(self, folder: Path, state_name: str = "jurisner.json") -> None:
         self._folder = folder
         self._state_file = folder / state_name
+        self._opened: tuple[object, tantivy.Index] | None = None
 
     def state(self) -> IndexState | None:
         return IndexState.from_saved(self._saved()) if self._state_file.exists() else None
@@ -130,15 +131,26 @@ class EmbeddedIndex:
     def _open(self) -> tantivy.Index:
         with self._explained():
             try:
-                return tantivy.Index.open(str(self._files()))
-            except ValueError:  # `reindex` may have swapped the folder this instant
-                return tantivy.Index.open(str(self._files()))
+                return self._open_served()
+            except (ValueError, FileNotFoundError):  # `reindex` may have just swapped the folder
+                return self._open_served()
+
+    def _open_served(self) -> tantivy.Index:
+        """Kept open until a writer changes it."""
+        files = self._files()
+        status = (files / "meta.json").stat()
+        version = (files, status.st_ino, status.st_mtime_ns)
+        if not (opened := self._opened) or opened[0] != version:
+            index = tantivy.Index.open(str(files))
+            index.config_reader("manual")
+            self._opened = opened = (version, index)
+        return opened[1]
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except ValueError as error:  # tantivy's only kind of error
+        except (ValueError, FileNotFoundError) as error:  # tantivy raises only the first
             raise SearchIndexError(
                 f"The embedded index failed: {error}. If it is damaged, delete {self._folder}; "
                 "the next run builds it again from the store."

@@ -1,6 +1,7 @@
 """The one form in which every back end indexes a document."""
 
 import datetime
+import re
 import zlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -31,6 +32,7 @@ NOT_GIVEN = "-"
 _BETWEEN_MENTIONS = " | "
 _MAX_COURT = 200
 _LONGEST_FIELD_TERM = 100
+_IS_HASH = re.compile("[0-9a-f]{32}")
 _TIE_BITS = 32
 
 
@@ -48,7 +50,9 @@ class Entry:
 
 
 def index_entry(document: Document, *, show_cpf: bool) -> Entry:
-    from jurisner.citations.own_number import recorded_keys  # a search has no need of the grammar
+    # A search has no need of the grammar.
+    from jurisner.citations.own_number import recorded_keys
+    from jurisner.citations.wording import name_of
 
     document = document if show_cpf else masked(document)
     entities = dict.fromkeys((m.label, m.text) for m in document.mentions)
@@ -80,7 +84,14 @@ def index_entry(document: Document, *, show_cpf: bool) -> Entry:
         "court_facet": {terms["court_terms"] or NOT_GIVEN},
     }
     rank = (first_rank(document.date) if document.date else 0) + zlib.crc32(document.id.encode())
-    shown = document.to_dict() | {"own_keys": sorted(own)}
+    numbers = sorted(own, key=lambda key: (":registro:" in key, key))
+    title = name_of(numbers[0]) if numbers else document.id
+    if _IS_HASH.fullmatch(title):
+        title = " ".join(document.text[:1000].split()[:12])[:120]
+    shown = document.to_dict() | {
+        "own_keys": sorted(own),
+        "title": title,
+    }
     return Entry(document.id, shown, terms, {n: sorted(v) for n, v in facets.items()}, rank)
 
 

@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple, Self, TypeVar
 from jurisner.errors import UsageError
 from jurisner.indexing.entry import court_term, field_term, first_rank, last_rank
 from jurisner.indexing.terms import NUMBER_MARK, entity_terms, label_term, text_terms
+from jurisner.sources.dates import parse_date
 
 Terms = TypeVar("Terms")
 Order = Literal["relevance", "newest", "oldest"]
@@ -108,6 +109,13 @@ class Query:
             return None
         first, last = self.date_from or datetime.date.min, self.date_to or datetime.date.max
         return first_rank(first), last_rank(last)
+
+
+def parse_day(option: str, written: str | None) -> datetime.date | None:
+    day = None if written is None else parse_date(written)
+    if written is not None and day is None:
+        raise UsageError(f"{option} {written!r} is not a date. Write 2023-12-31 or 31/12/2023.")
+    return day
 
 
 def parse_where(conditions: Sequence[str]) -> dict[str, str]:

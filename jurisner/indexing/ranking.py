@@ -8,7 +8,7 @@ from jurisner.citations.keys import with_ancestors
 from jurisner.citations.wording import name_of
 from jurisner.errors import UsageError
 from jurisner.indexing.access import OpenIndex
-from jurisner.indexing.entry import KEYED_LABELS, NOT_GIVEN, unkeyed_value
+from jurisner.indexing.entry import KEYED_LABELS, unkeyed_value
 from jurisner.indexing.query import Clause, Query
 from jurisner.indexing.terms import label_term
 from jurisner.spelling import squeeze
@@ -91,8 +91,9 @@ def _ranked(index: OpenIndex, label: str, query: Query, limit: int) -> Iterator[
     asked = {above for key in query.keys for above in with_ancestors(key)}
     counted = count_values(index, query, field, limit + len(asked), prefix)
     for key, count in [pair for pair in counted if pair[0] not in asked][:limit]:
-        is_name = prefix or key.startswith(("pessoa:", "org:"))
-        yield Ranked(key, (is_name and _spelling(index, field, key)) or name_of(key), count)
+        if (prefix or key.startswith(("pessoa:", "org:"))) and key not in index.spellings:
+            index.spellings[key] = _spelling(index, field, key)
+        yield Ranked(key, index.spellings.get(key) or name_of(key), count)
 
 
 def count_values(
@@ -115,7 +116,7 @@ def _spelling(index: OpenIndex, field: str, key: str) -> str | None:
     """As a ruling writes it, since a name's key has no accents. Known bodies have their own."""
     from jurisner.citations.knowledge import knowledge
 
-    if key.removeprefix("org:") in knowledge().bodies or key == NOT_GIVEN:
+    if key.removeprefix("org:") in knowledge().bodies:
         return None
     _, found = index.backend.search(Query().within(Clause(field, (key,))), 1)
     spellings = [

@@ -25,6 +25,7 @@ class Citation:
 @dataclass(frozen=True)
 class Ruling:
     document: Document
+    title: str
     own_keys: list[str]
     """Its own numbers, by which others cite it."""
     cites: list[Citation]
@@ -74,4 +75,4 @@ def look_up(index: OpenIndex, document_id: str, *, limit: int | None, offset: in
         if shown["own_keys"]
         else Results(0, iter(()))
     )
-    return Ruling(document, shown["own_keys"], cites, cited_by)
+    return Ruling(document, shown["title"], shown["own_keys"], cites, cited_by)

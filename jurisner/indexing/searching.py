@@ -26,6 +26,8 @@ class Hit:
     """Offsets into `snippet`."""
     source: str | None
     metadata: Mapping[str, Any] = field(hash=False)
+    title: str = ""
+    """The ruling's own number; or else its id, or its first words if the id is a hash."""
 
 
 @dataclass(frozen=True)
@@ -76,4 +78,5 @@ def _hit(shown: Shown, query: Query) -> Hit:
         highlights=snippet.highlights,
         source=shown.get("source"),
         metadata=shown.get("metadata", {}),
+        title=shown.get("title") or shown["id"],
     )

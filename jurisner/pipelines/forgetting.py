@@ -39,19 +39,25 @@ def forget(
         for url in filter(is_url, known):
             try:
                 ServerIndex(ServerAddress.parse(url)).erase(_absent_ids(writer), store=settings.id)
+                if url == settings.index:
+                    _bring_level(writer, url, engine)
             except SearchIndexError as error:
                 failures.append(str(error))
         # Deleted entries linger in an embedded index's files, so it is built again.
-        if state := target.embedded_index.exists() and open_index(EMBEDDED, target).state():
-            IndexUpdater(
-                writer, EMBEDDED, engine, show_cpf=state.show_cpf, sharding=Sharding(), anew=True
-            ).catch_up()
+        if target.embedded_index.exists():
+            _bring_level(writer, EMBEDDED, engine)
         if failures:
             raise SearchIndexError(
                 f"The store is clean, but an index is not. {' '.join(failures)} Run this again; "
                 "for an index that no longer exists, add --abandon URL."
             )
     return removed
+
+
+def _bring_level(writer: StoreWriter, index: str, engine: Engine) -> None:
+    if state := open_index(index, writer.store).state():
+        options = {"show_cpf": state.show_cpf, "anew": index == EMBEDDED}
+        IndexUpdater(writer, index, engine, sharding=Sharding(), **options).catch_up()
 
 
 def _remove(writer: StoreWriter, ids: list[str]) -> list[str]:

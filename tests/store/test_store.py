@@ -93,7 +93,8 @@ def test_a_store_of_format_1_opens_whole(tmp_path):
     assert [row["text"] for row in dump("documents", store=store, show_cpf=True)] == [
         r["text"] for r in before.values()
     ]
-    assert counts(run(write_jsonl(tmp_path / "a.jsonl", RULINGS[:3]), store=store)) == (1, 2, 0, 0)
+    records = [r | {"text": before.get(r["id"], r)["text"]} for r in RULINGS[:3]]
+    assert counts(run(write_jsonl(tmp_path / "a.jsonl", records), store=store)) == (1, 2, 0, 0)
     for key, old in before.items():
         new = stored(store)[key]
         kept = old.keys() - {"mentions", "grammar", "commit"}
