@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint wheel-check benchmark model
+.PHONY: demo test lint wheel-check benchmark
 
 demo: $(VENV)/.installed
 	$(BIN)/jurisner demo
@@ -25,9 +25,6 @@ wheel-check: | $(BIN)/uv
 
 benchmark: $(VENV)/.installed-benchmark
 	$(BIN)/python -m benchmarks.throughput $(RULINGS)
-
-model: $(VENV)/.installed-dev
-	PATH="$(abspath $(BIN)):$$PATH" recipes/bundled.sh $(CORPUS) $(RULINGS) $(WORK)
 
 $(BIN)/uv:
 	$(PYTHON) -m venv $(VENV)

@@ -17,12 +17,15 @@ from jurisner.sources.outcomes import Read
 from jurisner.sources.reader import Reader
 
 FULL_RULING_WORDS = range(1000, 20_000)
+EMENTA_WORDS = range(30, 400)
 
 
-def choose_rulings(inputs: list[str], words: int, seed: int) -> list[str]:
-    """Distinct full rulings, at random, until they hold `words` words."""
+def choose_rulings(
+    inputs: list[str], words: int, seed: int, lengths: range = FULL_RULING_WORDS
+) -> list[str]:
+    """Distinct rulings, at random, until they hold `words` words."""
     texts = (o.document.text for o in Reader(inputs) if isinstance(o, Read) and o.document.court)
-    pool = list(dict.fromkeys(text for text in texts if len(text.split()) in FULL_RULING_WORDS))
+    pool = list(dict.fromkeys(text for text in texts if len(text.split()) in lengths))
     random.Random(seed).shuffle(pool)
     chosen = []
     for text in pool:
@@ -30,7 +33,7 @@ def choose_rulings(inputs: list[str], words: int, seed: int) -> list[str]:
         words -= len(text.split())
         if words <= 0:
             return chosen
-    sys.exit(f"The input is {words:,} words short of full rulings that name their court.")
+    sys.exit(f"The input is {words:,} words short of such rulings that name their court.")
 
 
 def time_run(texts: list[str], scratch: Path, device: str) -> dict[str, float]:
@@ -59,8 +62,11 @@ def main() -> None:
     parser.add_argument("--peer-seconds", type=float, default=30)
     parser.add_argument("--device", default="cpu", help="for jurisner; the peers use the CPU")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--ementas", action="store_true", help="short texts, not full rulings")
     given = parser.parse_args()
-    texts = choose_rulings(given.inputs, given.words, given.seed)
+    texts = choose_rulings(
+        given.inputs, given.words, given.seed, EMENTA_WORDS if given.ementas else FULL_RULING_WORDS
+    )
     with tempfile.TemporaryDirectory() as scratch, contextlib.redirect_stdout(sys.stderr):
         ours = time_run(texts, Path(scratch), given.device)
 

@@ -15,6 +15,9 @@ def export(
     open_cost: Annotated[
         float | None, Option(min=0, help="Log odds paid for each entity; choose it on dev data.")
     ] = None,
+    overlap: Annotated[
+        int | None, Option(min=0, help="Pieces that neighbouring windows share; fewer is faster.")
+    ] = None,
     notes: Annotated[Path | None, Option(help="Markdown to end the model card with.")] = None,
 ) -> None:
     """Turn a checkpoint into a model folder, if its graphs agree with it.
@@ -25,7 +28,13 @@ def export(
     from jurisner.export import exporter
 
     done = exporter.export(
-        checkpoint, out=out, check=check, int8=int8, open_cost=open_cost, notes=notes
+        checkpoint,
+        out=out,
+        check=check,
+        int8=int8,
+        open_cost=open_cost,
+        overlap=overlap,
+        notes=notes,
     )
     for result in done.checks:
         line = f"{result.graph}: {result.disagreement:.2%} of {result.mentions:,} mentions differ"

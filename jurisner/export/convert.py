@@ -89,3 +89,15 @@ def split_skip_norms(model: onnx.ModelProto) -> None:
         model.graph.node.extend([onnx.helper.make_node("Add", [values, skip], [summed]), norm])
         model.graph.node.remove(node)
     tidy(model)
+
+
+def drop_attention_mask(model: onnx.ModelProto) -> None:
+    """For the CPU, which reads one window a call: with no padding, the mask only costs time."""
+    mask_places = {"Attention": 3, "QAttention": 5}
+    for node in model.graph.node:
+        if len(node.input) > (place := mask_places.get(node.op_type, len(node.input))):
+            node.input[place] = ""
+    tidy(model)
+    used = {name for node in model.graph.node for name in node.input}
+    for unused in [each for each in model.graph.input if each.name not in used]:
+        model.graph.input.remove(unused)

@@ -7,7 +7,12 @@ from pathlib import Path
 
 from jurisner.errors import UsageError
 from jurisner.export.card import model_card
-from jurisner.export.convert import fused_attention_count, fused_graph, split_skip_norms
+from jurisner.export.convert import (
+    drop_attention_mask,
+    fused_attention_count,
+    fused_graph,
+    split_skip_norms,
+)
 from jurisner.export.quantise import quantised_graphs, to_fp16
 from jurisner.export.verify import GraphCheck, check_graphs, read_check_text
 from jurisner.export.weights import write_graphs
@@ -40,6 +45,7 @@ def export(
     check: Path | None = None,
     int8: bool = True,
     open_cost: float | None = None,
+    overlap: int | None = None,
     notes: Path | None = None,
 ) -> Export:
     """Write `out` only if both graphs pass the check. An earlier export there is replaced."""
@@ -50,6 +56,8 @@ def export(
     loaded = load_checkpoint(checkpoint)
     if open_cost is not None:
         loaded.settings = replace(loaded.settings, open_cost=open_cost)
+    if overlap is not None:
+        loaded.settings = replace(loaded.settings, overlap=overlap)
     original = loaded.recognizer()
 
     parent = out.absolute().parent
@@ -68,6 +76,7 @@ def export(
         else:
             graphs = {"cpu": fused, "cuda": to_fp16(fused)}
         split_skip_norms(graphs["cpu"])
+        drop_attention_mask(graphs["cpu"])
         write_graphs(graphs, draft)
         del graphs, fused
         loaded.plain_tokenizer().save(str(draft / TOKENIZER_FILE), pretty=False)
