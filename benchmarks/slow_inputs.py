@@ -6,9 +6,12 @@ python -m benchmarks.slow_inputs [--trials N]
 import argparse
 import random
 import time
+from contextlib import suppress
 
+from jurisner import cite
 from jurisner.citations.resolving import resolve
 from jurisner.documents import Document, Mention
+from jurisner.errors import UsageError
 from tests.citations.test_grammar import CITATIONS
 
 SIZE = 10_000
@@ -19,6 +22,8 @@ def seconds(scrap, size, with_mentions):
     starts = range(0, len(text) - 5, 9) if with_mentions else ()
     mentions = tuple(Mention(at, at + 5, "LEGISLACAO", text[at : at + 5]) for at in starts)
     began = time.process_time()
+    with suppress(UsageError):
+        cite(f"01/01/2020 {text[:900]}!")
     resolve(Document("d", text, "STJ", mentions=mentions))
     return time.process_time() - began
 

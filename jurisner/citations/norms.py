@@ -32,7 +32,7 @@ _TOWN = re.compile(
     r"| D[AEO]\b){0,5})"
     r"(?: ?[/(-] ?(?P<state>[A-Z]{2})\b)?"
 )
-_STATE_LETTERS = re.compile(r" ?[/-] ?([a-z]{2})\b(?!\.?[a-z])")
+_STATE_LETTERS = re.compile(r"(?: ?/ ?|-)([a-z]{2})\b(?!\.?[a-z])")
 _NUMBER = re.compile(
     rf"[ .:/-]{{0,3}}(?:de (?=n))?(?P<mark>{MARK})?(?P<number>\d{{1,3}}\. ?\d{{3}}|\d{{1,6}})"
     r"(?!\d|\.\d|,\d\d\b|%)"
@@ -177,6 +177,9 @@ def _read_maker(plain: Plain, norm: Norm) -> bool:
 def _read_sphere(plain: Plain, norm: Norm) -> bool:
     """Estadual, do Município de…, do Paraná, /SP."""
     text, tables, before = plain.text, knowledge(), norm.end
+    # In "condenação, pela Lei 8.429/92, do Município de X", the town is not the law's.
+    if text.startswith(",", before) and _is_surely_federal(norm):
+        return False
     if sphere := _SPHERE.match(text, norm.end):
         norm.sphere, norm.end = sphere.lastgroup, sphere.end()
         if norm.sphere == "distrital":
@@ -190,6 +193,12 @@ def _read_sphere(plain: Plain, norm: Norm) -> bool:
         elif letters and letters[1] in tables.states:
             norm.sphere, norm.state, norm.end = "estadual", letters[1], letters.end()
     return norm.end > before
+
+
+def _is_surely_federal(norm: Norm) -> bool:
+    if not (norm.kind and norm.number):
+        return norm.named is not None
+    return norm.year is not None and norm.year == norm.kind.year_of(int(norm.number.split("-")[0]))
 
 
 def read_town(plain: Plain, at: int) -> tuple[str, str | None, int] | None:

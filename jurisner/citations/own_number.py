@@ -14,7 +14,8 @@ from jurisner.spelling import squeeze
 _HEADING = 700
 _CASE_KEYS = ("caso:", "cnj:")
 _NUMBER_FIELD = re.compile(
-    r".*(?:processo|casenumber).*|(?:numero|num|nr|nu)(?:unico|cnj)?|cnj|npu"
+    r"(?:numero|num|nro?|nu|no?)?(?:d[eo])?(?:processo)?(?:numero|unico|cnj|commascara|formatado)?"
+    r"|npu|casenumber"
 )
 _PARTIES_FOLLOW = re.compile(
     r"[^:]{0,120}?\b(?:relatora?|recorrente|agravante|apelante|impetrante|embargante|requerente"

@@ -18,6 +18,7 @@ _STJ_PANEL = re.compile(
 _STF_PANEL = re.compile(r"\b(?:pleno|plenario)\b")
 _FIRST_PANELS = re.compile(r"\b(?:primeira|segunda|[12]\.?[ºa]?) turma\b")
 _STF_INCIDENT = re.compile(r"\d[ -]{1,3}(?:agr|qo|rg|ed|mc)\b|[a-z]-(?:agr|qo|rg|mc) ")
+_STF_NUMBER = re.compile(r" \d{3}\.?\d{3}(?![\d.-]*\d)")
 _MINISTER = re.compile(r"\bmin(?:istr[oa])?\b")
 _APPEAL_JUDGE = re.compile(r"\bdes(?:embargadora?|a)?\b|\bcamara\b|\bturma (?:recursal|civel|de r)")
 _HIGH_COURTS = ("stf", "stj", "tst", "tse", "stm", "tcu")
@@ -132,6 +133,7 @@ def _from_details(case: Precedent, case_class: CaseClass, text: str, end: int) -
     only_stf_panels = case_class.word in _CRIMINAL or "stj" not in hearing
     if "stf" in hearing and (
         _STF_PANEL.search(details)
+        or (case_class.word == "ai" and _STF_NUMBER.search(text, case.start, case.end))
         or _STF_INCIDENT.search(text, case.start, case.end)
         or (only_stf_panels and _FIRST_PANELS.search(details))
     ):

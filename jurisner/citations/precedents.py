@@ -1,6 +1,7 @@
 """Read súmulas, temas, orientações and TCU rulings: precedents that a court numbers in a series."""
 
 import re
+from functools import partial
 
 from jurisner.citations.courts import court_word, read_body, read_owner
 from jurisner.citations.numbers import MARK, OF, ROMAN, WHOLE, digits, numbers_a_paragraph
@@ -87,43 +88,35 @@ def read_precedents(text: str, at: int, *, latest_year: int) -> list[Precedent]:
     series = next(series for name, series in _SERIES.items() if head[name])
     court = "stj" if head["repetitive"] else "stf" if head["general"] or head["binding"] else None
     position = head.end()
-    if before := _owner(text, position, series, passing=bool(head["passing"])) or court_word(
-        read_body(text, position)
-    ):
+    owner_at = partial(_owner, text, series=series, passing=bool(head["passing"]))
+    if before := owner_at(position) or court_word(read_body(text, position)):
         court, position = before
     found: list[Precedent] = []
-    waiting: list[Precedent] = []
+    waiting: list[Precedent] = []  # for the court that closes their list
     while len(found) < _LONGEST_LIST and (number := _NUMBER.match(text, position)):
-        if not head[0].endswith("sum.") and numbers_a_paragraph(
-            text, position, number.start("number")
-        ):
+        start, end = number.start("number"), number.end()
+        if numbers_a_paragraph(text, position, start) or (found and _COUNTS.match(text, end)):
             break
-        if found and _COUNTS.match(text, number.end()):
-            break
-        start = number.start("number") if found else at
-        found.append(Precedent(start, number.end(), series, digits(number["number"]), court))
-        waiting.append(found[-1])
-        of_sumula = _OF_THE_SUMULA.match(text, number.end())
-        owner = _owner(
-            text,
-            of_sumula.end() if of_sumula and of_sumula["binding"] else number.end(),
-            series,
-            passing=bool(head["passing"]),
+        of_sumula = _OF_THE_SUMULA.match(text, end)  # as in "enunciado 7 da Súmula do STJ"
+        end = of_sumula.end() if of_sumula else end
+        owner = owner_at(end if of_sumula and of_sumula["binding"] else number.end())
+        end = owner[1] if owner else end
+        found.append(
+            Precedent(start if found else at, end, series, digits(number["number"]), court)
         )
+        waiting.append(found[-1])
         if owner or of_sumula:
-            found[-1].end = owner[1] if owner else of_sumula.end() if of_sumula else 0
             for each in waiting:
                 each.court = owner[0] if owner else each.court
                 if of_sumula:
                     each.series = "sumula.vinculante" if of_sumula["binding"] else "sumula"
             waiting = []
-        if not (more := _NEXT.match(text, found[-1].end)):
+        if not (more := _NEXT.match(text, end)):
             break
         position = more.end()
     # After a singular head, a further number counts only if a court closes the list.
-    if not re.search(r"s\b", head[0]):
-        found = found[: max(1, len(found) - len(waiting))]
-    return found
+    is_plural = re.search(r"s\b", head[0])
+    return found if is_plural else found[: max(1, len(found) - len(waiting))]
 
 
 def _owner(text: str, at: int, series: str, *, passing: bool) -> tuple[str, int] | None:

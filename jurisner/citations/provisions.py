@@ -3,26 +3,16 @@
     art. 5º, LIV e LV            art5_cpt_inc54, art5_cpt_inc55
     inciso I do § 1º-A do art. 896    art896_par1-1_inc1
 
-Reading gathers the values into groups of one unit each; ordering turns "X do Y" round; and a walk
-down the groups gives the fragments.
+The values are gathered into groups of one unit each, which `fragments` then orders and joins.
 """
 
 import re
-from dataclasses import dataclass, field
-from enum import IntEnum
+from dataclasses import dataclass
 
+from jurisner.citations.fragments import Group, Unit, fragments, in_order
 from jurisner.citations.numbers import MARK, ROMAN, digits, from_letter, from_roman
 from jurisner.citations.plain import Plain
 from jurisner.citations.references import Provision
-
-
-class Unit(IntEnum):
-    ARTICLE = 0
-    PARAGRAPH = 1
-    INCISO = 2
-    ALINEA = 3
-    ITEM = 4
-
 
 FIRST_WORDS = (
     "art",
@@ -42,6 +32,7 @@ FIRST_WORDS = (
     "letra",
 )
 
+_ORDINALS = "primeiro segundo terceiro quarto quinto sexto setimo oitavo nono".split()  # noqa: SIM905
 _TOKEN = re.compile(
     r" ?(?:"
     r"(?P<sole>(?:paragrafo|parag\.?|par\.?|p\.?|§) ?(?:unico\b|un\b\.?|u\b\.?))"
@@ -61,6 +52,7 @@ _TOKEN = re.compile(
     r"|(?P<number>(?P<arabic>\d\.\d{3}|\d{1,4})(?![\d/%]|\.\d)(?P<ordinal>(?:\.? ?º|o\b)"
     r"(?:\.(?=,| d[oa] | e ))?)?(?:\.?(?:-| - (?=[a-z][, ]d))(?P<arabic_letter>[a-z])\b)?"
     r"(?![a-z]))"
+    rf"|(?P<ordinal_word>(?:{'|'.join(_ORDINALS)})\b)"
     r'|(?P<quoted>" ?(?P<inside>[a-z]{1,7}) ?")'
     rf"|(?P<roman>(?P<numeral>{ROMAN})(?:-(?P<roman_letter>[a-z]))?\b)"
     r"|(?P<of>d[oa]s?\b|de\b)"
@@ -82,17 +74,6 @@ _MOST_TOKENS = 400
 _MOST_IDLE_TOKENS = 6
 
 
-@dataclass(slots=True)
-class _Group:
-    unit: Unit
-    link: str
-    """To the group before: `of`, `and`, or nothing."""
-    plural: bool = False
-    values: list[Provision] = field(default_factory=list)
-    closed: bool = False
-    """Its list has had its "e"."""
-
-
 @dataclass(frozen=True, slots=True)
 class ProvisionList:
     provisions: list[Provision]
@@ -106,18 +87,18 @@ def read_provisions(plain: Plain, at: int, *, after_articles: bool = False) -> P
     """With `after_articles`, a bare number is an article, as in "arts. 5º da CF e 186 do CC"."""
     reader = _Reader(plain, at)
     if after_articles:
-        reader.groups.append(_Group(Unit.ARTICLE, "", plural=True))
+        reader.groups.append(Group(Unit.ARTICLE, "", plural=True))
     reader.read()
     groups = [group for group in reader.groups if group.values]
     next_word = reader.at + plain.text.startswith(" ", reader.at)
-    return ProvisionList(_fragments(_in_order(groups)), reader.end, reader.link, next_word)
+    return ProvisionList(fragments(in_order(groups)), reader.end, reader.link, next_word)
 
 
 class _Reader:
     def __init__(self, plain: Plain, at: int) -> None:
         self.text, self.cased = plain.text, plain.cased
         self.at = self.end = at
-        self.groups: list[_Group] = []
+        self.groups: list[Group] = []
         self.link = ""
         self._in_range = False
         self._word_start: int | None = None
@@ -136,13 +117,17 @@ class _Reader:
         word = token[kind]
         if kind in _UNIT_WORDS:
             plural = word.rstrip(".").endswith("s") or word.count("§") > 1
-            self.groups.append(_Group(_UNIT_WORDS[kind], self.link, plural))
+            self.groups.append(Group(_UNIT_WORDS[kind], self.link, plural))
             self._word_start = token.start(kind)
         elif kind in ("sole", "caput"):
-            self.groups.append(_Group(Unit.PARAGRAPH, self.link))
+            self.groups.append(Group(Unit.PARAGRAPH, self.link))
             self._add(Unit.PARAGRAPH, "1u" if kind == "sole" else "cpt", token)
         elif kind == "number":
             return self._take_number(token)
+        elif kind == "ordinal_word":
+            if not self.groups or (self.groups[-1].values and not self.groups[-1].plural):
+                return False
+            self._add(self.groups[-1].unit, str(_ORDINALS.index(word) + 1), token)
         elif kind in ("roman", "quoted", "letter"):
             return self._take_letters(token, kind)
         elif kind in ("of", "conjunction"):
@@ -174,7 +159,7 @@ class _Reader:
         self._add(unit, _lettered(number, token["arabic_letter"]), token)
         return True
 
-    def _goes_on(self, last: _Group, number: int) -> bool:
+    def _goes_on(self, last: Group, number: int) -> bool:
         """Whether a bare number is one more of the last unit, and not the next article."""
         before = last.values[-1].fragment.partition("-")[0]
         if not before.isdigit() or number < int(before) or last.closed:
@@ -241,7 +226,7 @@ class _Reader:
     def _add(self, unit: Unit, value: str, token: re.Match[str]) -> None:
         if self.groups[-1].unit != unit:
             plural = unit == Unit.ARTICLE
-            self.groups.append(_Group(unit, self.link, plural))
+            self.groups.append(Group(unit, self.link, plural))
         group = self.groups[-1]
         start = self._word_start or token.start(str(token.lastgroup))
         if self._in_range:
@@ -270,51 +255,3 @@ def _between(first: str, last: str) -> list[str]:
     if not (low.isdigit() and high.isdigit()) or int(high) - int(low) > _LONGEST_RANGE:
         return []
     return [f"{stem}-{n}" if stem else str(n) for n in range(int(low) + 1, int(high))]
-
-
-def _in_order(groups: list[_Group]) -> list[_Group]:
-    """From the article down: "inciso I do § 1º do art. 5º" becomes art. 5º, § 1º, inciso I."""
-    blocks: list[list[_Group]] = []
-    turned: set[int] = set()
-    for group in groups:
-        first = len(blocks)
-        if group.link == "of":
-            while first and blocks[first - 1][0].unit > group.unit:
-                first -= 1
-            before = blocks[first - 1][0] if first else None
-            if before and before.unit == group.unit and id(before) not in turned:
-                # Parts that came after an earlier article are its own, up to the last "e".
-                joints = [at for at in range(first, len(blocks)) if blocks[at][0].link == "and"]
-                first = joints[-1] if joints else max(first, len(blocks) - 1)
-        parts = [part for block in blocks[first:] for part in block]
-        if parts:
-            group.link, parts[0].link = parts[0].link, ""
-            turned.add(id(group))
-        blocks[first:] = [[group, *parts]]
-    return [group for block in blocks for group in block]
-
-
-def _fragments(groups: list[_Group]) -> list[Provision]:
-    provisions: list[Provision] = []
-    path: dict[Unit, str] = {}
-    for group in groups:
-        if group.unit != Unit.ARTICLE and not path:
-            continue
-        for number, (value, start, end) in enumerate(group.values):
-            narrows = not number and bool(path) and group.unit > max(path) and group.link != "and"
-            if narrows:
-                outer = provisions.pop()
-                start, end = min(start, outer.start), max(end, outer.end)
-            path = {unit: own for unit, own in path.items() if unit < group.unit}
-            path[group.unit] = value
-            provisions.append(Provision(_fragment(path), start, end))
-    return provisions
-
-
-def _fragment(path: dict[Unit, str]) -> str:
-    parts = [f"art{path[Unit.ARTICLE]}"]
-    if len(path) > 1:
-        paragraph = path.get(Unit.PARAGRAPH, "cpt")
-        parts.append("cpt" if paragraph == "cpt" else f"par{paragraph}")
-        parts += [unit.name[:3].lower() + path[unit] for unit in path if unit > Unit.PARAGRAPH]
-    return "_".join(parts)

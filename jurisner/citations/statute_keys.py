@@ -156,13 +156,13 @@ class _Resolver:
             for key in known:
                 return str(key)
             year = kind.year_of(number)
-        if (
-            not year
-            or year > self._context.latest_year
-            or not (told.sphere or kind.may_be_federal(number, year))
-        ):
+        if not year:
             return None
-        return f"{FEDERAL}{kind.word}:{year};{norm.number}"
+        is_future = self._context.date and year > self._context.latest_year
+        if not is_future and (told.sphere or kind.may_be_federal(number, year)):
+            return f"{FEDERAL}{kind.word}:{year};{norm.number}"
+        older = f"{FEDERAL}{kind.word}:{year - 100};{norm.number}"  # as in Lei 3.071/16
+        return older if older in self._tables.known_norms else None
 
     def _state_of(self, norm: Norm) -> str | None:
         court = self._context.court

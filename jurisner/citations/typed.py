@@ -16,7 +16,7 @@ MAX_CITATION_CHARACTERS = 1000
 _EXAMPLES = (
     '"art. 5º, LV, da CF", "Lei 8.666/93", "Súmula 7 do STJ", "REsp 1.044.558", "STF, HC 126.292"'
 )
-_DATE_ALONE = re.compile(r" (?:\d[\d/.º-]* ?|[a-z]{3,9}[ /.]|de )+ ?")
+_DATE_ALONE = re.compile(r" (?:\d[\d/.º-]*+ ?|de |[a-z]{3,9}[ /.])++ ?")
 
 
 def cite(citation: str) -> list[str]:

@@ -29,7 +29,7 @@ _STUDENT = {
 def distill(
     *,
     unlabelled: shared.Unlabelled,
-    teacher: Annotated[str, Option(help="A checkpoint from `train`.")],
+    teacher: Annotated[list[str], Option(help="A checkpoint from `train`. Several are averaged.")],
     train: shared.TrainFile,
     dev: shared.DevFile,
     out: shared.Out,

@@ -18,6 +18,9 @@ def export(
     overlap: Annotated[
         int | None, Option(min=0, help="Pieces that neighbouring windows share; fewer is faster.")
     ] = None,
+    agreement: Annotated[
+        float | None, Option(min=0, max=1, help="How far an entity's occurrences sway each other.")
+    ] = None,
     notes: Annotated[Path | None, Option(help="Markdown to end the model card with.")] = None,
 ) -> None:
     """Turn a checkpoint into a model folder, if its graphs agree with it.
@@ -34,6 +37,7 @@ def export(
         int8=int8,
         open_cost=open_cost,
         overlap=overlap,
+        agreement=agreement,
         notes=notes,
     )
     for result in done.checks:

@@ -4,6 +4,7 @@ import shutil
 import tempfile
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from jurisner.errors import UsageError
 from jurisner.export.card import model_card
@@ -46,6 +47,7 @@ def export(
     int8: bool = True,
     open_cost: float | None = None,
     overlap: int | None = None,
+    agreement: float | None = None,
     notes: Path | None = None,
 ) -> Export:
     """Write `out` only if both graphs pass the check. An earlier export there is replaced."""
@@ -54,10 +56,8 @@ def export(
     text = read_check_text(check or dev_file_of(Path(checkpoint)))
     card_notes = read_text(notes) if notes else ""
     loaded = load_checkpoint(checkpoint)
-    if open_cost is not None:
-        loaded.settings = replace(loaded.settings, open_cost=open_cost)
-    if overlap is not None:
-        loaded.settings = replace(loaded.settings, overlap=overlap)
+    chosen: dict[str, Any] = {"open_cost": open_cost, "overlap": overlap, "agreement": agreement}
+    loaded.settings = replace(loaded.settings, **{n: v for n, v in chosen.items() if v is not None})
     original = loaded.recognizer()
 
     parent = out.absolute().parent

@@ -13,7 +13,7 @@ from jurisner.files import is_remote, local_cache, locate, replacing
 from jurisner.recognition.decoding import labels_of
 from jurisner.recognition.settings import ReadingSettings
 
-FORMAT = 1
+FORMAT = 2
 BUNDLED = Path(__file__).parents[1] / "model"
 
 DESCRIPTION_FILE = "model.json"

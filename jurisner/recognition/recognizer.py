@@ -12,6 +12,7 @@ from tokenizers import Tokenizer
 
 from jurisner.documents import Document, Mention
 from jurisner.errors import ModelError
+from jurisner.recognition.agreement import pooled
 from jurisner.recognition.decoding import Decoder, Scores
 from jurisner.recognition.pieces import Batch, PieceEncoder, Pieces
 from jurisner.recognition.settings import ReadingSettings
@@ -82,8 +83,14 @@ class Recognizer:
         return self.decoder.probabilities(logits)
 
     def _mentions(self, reading: _Reading) -> tuple[Mention, ...]:
+        probabilities = self._probabilities(reading)
+        spans = self.decoder.spans(probabilities)
+        if spans and (weight := self.settings.agreement):
+            spans = self.decoder.spans(
+                pooled(probabilities, reading.words.texts, spans, weight=weight)
+            )
         mentions = []
-        for span in self.decoder.spans(self._probabilities(reading)):
+        for span in spans:
             start, end = int(reading.words.starts[span.first]), int(reading.words.ends[span.last])
             mentions.append(Mention(start, end, span.label, reading.text[start:end], span.score))
         return tuple(mentions)

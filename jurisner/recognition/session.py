@@ -1,12 +1,15 @@
 """Run an exported model with ONNX Runtime."""
 
 import contextlib
+import re
 import sys
 from pathlib import Path
 
+import numpy as np
 import onnxruntime as ort
 
 from jurisner.errors import DeviceError, UsageError
+from jurisner.progress import log
 from jurisner.recognition.decoding import Scores
 from jurisner.recognition.devices import has_vnni, resolve_device, usable_cores
 from jurisner.recognition.model_folder import ModelFolder
@@ -15,6 +18,9 @@ from jurisner.recognition.recognizer import Recognizer
 
 _CUDA = "CUDAExecutionProvider"
 _ERRORS_ONLY = 3
+_OUT_OF_MEMORY = re.compile(
+    "Failed to allocate memory|out of memory|ALLOC_FAILED|Available memory of"
+)
 
 
 class OnnxNetwork:
@@ -36,8 +42,26 @@ class OnnxNetwork:
         self._inputs = [argument.name for argument in self._session.get_inputs()]
 
     def __call__(self, batch: Batch) -> Scores:
-        logits: Scores = self._session.run(None, {n: getattr(batch, n) for n in self._inputs})[0]
-        return logits
+        rows = len(batch.input_ids)
+        if rows == 1 or batch.input_ids.size <= self.batch_pieces:
+            try:
+                logits: Scores = self._session.run(
+                    None, {n: getattr(batch, n) for n in self._inputs}
+                )[0]
+                return logits
+            except Exception as error:  # ONNX Runtime's errors share no base class
+                if not _OUT_OF_MEMORY.search(str(error)):
+                    raise
+                if rows == 1:
+                    raise DeviceError(
+                        f"One window does not fit in the {self.device}'s memory. Free some."
+                    ) from error
+                self.batch_pieces = batch.input_ids.size // 2
+                log.warning("Out of memory: batches now hold %d pieces.", self.batch_pieces)
+        halves = (slice(rows // 2), slice(rows // 2, None))
+        return np.concatenate(
+            [self(Batch(*(getattr(batch, n)[half] for n in Batch.__slots__))) for half in halves]
+        )
 
 
 def _cpu_session(graph: Path, options: ort.SessionOptions) -> ort.InferenceSession:

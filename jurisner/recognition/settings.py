@@ -15,6 +15,8 @@ class ReadingSettings:
     """Pieces that neighbouring windows share."""
     open_cost: float = 1.0
     """Log odds that the decoder pays for each entity, which discourages fragments."""
+    agreement: float = 0.0
+    """From 0 to 1: how far each occurrence of an entity moves towards the others in its text."""
     case_types: bool = False
     """Whether token types carry each word's case."""
 

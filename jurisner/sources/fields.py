@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from jurisner.documents import Document, text_hash
@@ -22,6 +22,7 @@ _NOT_SEALED = re.compile(
     r"0*|f(?:als[eo])?|n(?:ao|o|one|ull|an|a)?|public[oa]?|semsigilo.*|naosigilos[oa]|-"
 )
 _HALF_CHARACTER = re.compile(r"[\ud800-\udfff]")
+_SHORTEST_PROSE = 1000
 _NAMING = ("sigla", "nome", "name")
 
 
@@ -63,16 +64,21 @@ def _read(record: dict[str, Any], source: str, choices: FieldChoices, *, needs_t
         raise no_text_among(record, choices)
     exact = len(roles.text) == 1 and roles.text[0].strip().lower() == "text"
     text, text_names = text_of(record, roles.text, exact=exact)
-    if needs_text and not text and any(isinstance(record[name], dict | int) for name in roles.text):
+    unread = None if exact or choices.text_field else _longer_prose(record, roles.text, text)
+    if (
+        needs_text
+        and not text
+        and (unread or any(isinstance(record[n], dict | int) for n in roles.text))
+    ):
         raise no_text_among(record, choices)
     id_name, given_id = _first_given(record, roles.id)
     court_name, court = _first_given(record, roles.court)
     dates = ((name, parse_date(_as_string(record[name]) or "")) for name in roles.date)
     date_name, date = next(((name, day) for name, day in dates if day), (None, None))
 
-    warning = None
-    if not date and (unread := _first_given(record, roles.date)[0]):
-        warning = f"`{unread}` is no date such as YYYY-MM-DD or DD/MM/YYYY, so it is only metadata"
+    warning = unread and f"`{unread}` is far longer than the text; if it is text, give --text-field"
+    if not date and (undated := _first_given(record, roles.date)[0]):
+        warning = f"`{undated}` is no date such as YYYY-MM-DD or DD/MM/YYYY, so it is only metadata"
     blank = [n for n in (*roles.id, *roles.court, *roles.date) if record[n] in (None, "")]
     used = {*text_names, id_name, court_name, date_name, *blank}
     metadata = _as_json({name: value for name, value in record.items() if name not in used}, 0)
@@ -83,6 +89,15 @@ def _read(record: dict[str, Any], source: str, choices: FieldChoices, *, needs_t
     )
     document = Document(document_id, text, court, date, metadata, source=source)
     return Read(document, warning=warning, mapping=mapping)
+
+
+def _longer_prose(record: Mapping[str, Any], text_names: Sequence[str], text: str) -> str | None:
+    """A field of unknown name that looks more like the ruling than the text found."""
+    for name, value in record.items():
+        is_long = isinstance(value, str) and len(value) > max(_SHORTEST_PROSE, 5 * len(text))
+        if is_long and name not in text_names and value.count(" ") * 20 > len(value):
+            return name
+    return None
 
 
 def _first_given(record: Mapping[str, Any], names: Iterable[str]) -> tuple[str | None, str | None]:

@@ -13,9 +13,9 @@ import transformers
 from tokenizers import Tokenizer
 
 from jurisner.documents import text_hash
-from jurisner.errors import InputError
+from jurisner.errors import InputError, UsageError
 from jurisner.files import replacing
-from jurisner.recognition.decoding import bio_tags
+from jurisner.recognition.decoding import bio_tags, labels_of
 from jurisner.recognition.pieces import Batch, Case
 from jurisner.recognition.words import split_words
 from jurisner.sources.field_names import FieldChoices
@@ -45,7 +45,7 @@ _ADAPTATION_RATE = 6e-4
 
 def distill(
     *,
-    teacher: str,
+    teacher: str | Sequence[str],
     unlabelled: Sequence[str | Path],
     train: Path,
     dev: Path,
@@ -56,13 +56,18 @@ def distill(
     student: StudentOptions | None = None,
     options: TrainingOptions = STUDENT_TRAINING,
 ) -> TrainingRecord:
-    """Keep in `out` the student that is best on `dev`. `cache` holds the teacher's labels."""
+    """Keep in `out` the student that is best on `dev`. `cache` holds the teachers' labels.
+
+    Several teachers are averaged.
+    """
     student = student or StudentOptions()
     cache = cache or out / "cache"
     gold, dev_examples = read_corpus(train), read_corpus(dev)
-    master = load_checkpoint(teacher, device=options.device)
-    labeller = master.recognizer(mixed_precision=options.mixed_precision)
-    labels = labeller.decoder.labels
+    names = [teacher] if isinstance(teacher, str) else teacher
+    masters = [load_checkpoint(name, device=options.device) for name in names]
+    labels = labels_of(masters[0].tags)
+    if any(labels_of(master.tags) != labels for master in masters):
+        raise UsageError("The teachers have different labels. Train them on the same corpus.")
     if unknown := sorted(set(labels_in(gold)) - set(labels)):
         raise InputError(
             f"{train} has labels that the teacher lacks: {', '.join(unknown)}. "
@@ -89,11 +94,20 @@ def distill(
         "data": [train.name, f"{sum(len(p.split()) for p in passages):,} teacher-labelled words"],
         "epochs": options.epochs,
     }
-    of_teacher = [earlier for earlier in master.history if earlier not in pupil.history]
-    pupil.history = [*of_teacher, *pupil.history, step]
+    steps = [*(earlier for master in masters for earlier in master.history), *pupil.history, step]
+    pupil.history = [each for at, each in enumerate(steps) if each not in steps[:at]]
 
-    targets = label_passages(labeller, passages, teacher_digest=_digest(master), cache=cache)
-    del master, labeller
+    opinions = [
+        label_passages(
+            master.recognizer(mixed_precision=options.mixed_precision),
+            passages,
+            teacher_digest=_digest(master),
+            cache=cache,
+        )
+        for master in masters
+    ]
+    targets = [np.mean(rows, axis=0) for rows in zip(*opinions, strict=True)]
+    del masters, opinions
     encoder = pupil.encoder()
     course = TaggingCourse(
         pupil,

@@ -50,6 +50,9 @@ Lei Federal n.º 8.666⁄1993 | LIC
 Lei no 9.784, de 29.01.99 | F:lei:1999;9784
 Lei 9.784 | F:lei:1999;9784
 Leis nºs 8.666/93 e 10.520/02 | LIC F:lei:2002;10520
+Lei 3.071/16 | CC16
+parágrafo primeiro do artigo quinto da Constituição | CF!art5_par1
+AI 791.292 | caso:stf:ai:791292
 LC 101/00 | F:lei.complementar:2000;101
 Decreto 20.910/32 | F:decreto:1932;20910
 Decreto-lei nº 911/69 | F:decreto.lei:1969;911
@@ -172,6 +175,7 @@ def test_typed_only(text, expected):
         "373-19.2014.5.06.0141",
         "Acórdão 1.160/2016",
         "art. 5º da CF e art. 7º",
+        "01/01/2020 " + "1" * 900 + "!",
         "31 de fevereiro de 2006",
     ],
 )
@@ -200,6 +204,9 @@ CPC/15, art. 5º; CF, art. 6º. | | | CPC15!art5 CF!art6
 A constituição do crédito, cf. fls. 12, no CC. Foi ao 5 de maio. | | |
 Como decide o STJ, incide a Súmula 54. | TJSP | | sumula:stj:54
 Incide a Súmula 54. Depois, a Súmula 54 do STJ. | TJSP | | sumula:stj:54
+Condenação, pela Lei 8.429/92, do Município de Petrópolis/RJ. | | | F:lei:1992;8429
+A Lei 7.243, de 30.10.2014, do Município de Petrópolis/RJ. | | | urn:lex:br;rio.janeiro;petropolis:municipal:lei:2014;7243
+O art. 6º do CDC - se aplicável - e o dever, pelo art. 196 da CF, do Estado. | | | CDC!art6 CF!art196
 Incide a Súmula 54. | TJSP | |
 Não cabe habeas corpus. 6. Nem ADI. 7. É a lei. 8. Nego. | STF | |
 Incide a Súmula 54 (e-STJ fl. 3). | TJSP | |

@@ -2,9 +2,11 @@ import pytest
 
 from jurisner.errors import DeviceError
 from jurisner.recognition import devices, session
-from jurisner.recognition.session import load_recognizer
+from jurisner.recognition.recognizer import Recognizer
+from jurisner.recognition.session import OnnxNetwork, load_recognizer
 from jurisner.training.scoring import predict, score_spans
 from tests.helpers import RULINGS
+from tests.toy import records
 
 
 def test_without_a_gpu_cuda_fails_and_auto_takes_the_cpu(monkeypatch):
@@ -35,3 +37,21 @@ def test_the_gpu_agrees_with_the_cpu(recognizer):
     on_gpu = load_recognizer(device="cuda")
     assert on_gpu.network.device == "cuda"
     assert score_spans(predict(recognizer, texts), predict(on_gpu, texts)).micro.f1 > 0.98
+
+
+def test_running_out_of_memory_shrinks_the_batch(toy_model, monkeypatch):
+    """The fp16 graph on the CPU, behind a session with room for 100 pieces."""
+    network = OnnxNetwork(toy_model.graph("cuda"), device="cpu")
+    network.batch_pieces, network.batch_rows = 1000, 100
+    recognizer = Recognizer(network, toy_model.tokenizer(), toy_model.tags, toy_model.settings)
+    texts = [record["text"] for record in records(30, seed=3)]
+    expected, real = predict(recognizer, texts), network._session.run
+
+    def cramped(names, inputs):
+        if inputs["input_ids"].size > 100:
+            raise RuntimeError("BFCArena::AllocateRawInternal Failed to allocate memory")
+        return real(names, inputs)
+
+    monkeypatch.setattr(network._session, "run", cramped)
+    assert predict(recognizer, texts) == expected
+    assert network.batch_pieces < 200

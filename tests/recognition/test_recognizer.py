@@ -1,4 +1,6 @@
+import hashlib
 import itertools
+import json
 import re
 import shutil
 import unicodedata
@@ -83,7 +85,7 @@ def test_the_bundled_model_keeps_its_accuracy(public_data):
 @pytest.mark.parametrize(
     ("name", "old", "new", "message"),
     [
-        ("model.json", b'"format": 1', b'"format": 2', "Upgrade jurisner"),
+        ("model.json", b'"format": ', b'"format": 9', "Upgrade jurisner"),
         ("model.json", b"B-PESSOA", b"B-PERSON", "damaged"),
         ("weights.bin", b"\0", b"", "damaged"),
     ],
@@ -93,3 +95,17 @@ def test_an_unusable_folder_is_explained(tmp_path, name, old, new, message):
     file.write_bytes(file.read_bytes().replace(old, new, 1))
     with pytest.raises(ModelError, match=message):
         ModelFolder.open(file.parent)
+
+
+def test_a_model_folder_of_format_1_opens(toy_model, tmp_path):
+    folder = shutil.copytree(toy_model.path, tmp_path / "model")
+    settings = {"window": 32, "overlap": 8, "open_cost": 1.0, "case_types": False}
+    described = {"format": 1, "tags": list(toy_model.tags), "settings": settings}
+    digest = hashlib.sha256(json.dumps([described["tags"], settings], sort_keys=True).encode())
+    for name in ("tokenizer.json", "weights.bin", "cpu.onnx", "gpu.onnx"):
+        digest.update(hashlib.sha256((folder / name).read_bytes()).digest())
+    (folder / "model.json").write_text(
+        json.dumps(described | {"fingerprint": digest.hexdigest()[:16]})
+    )
+    [mention] = load_recognizer(folder, device="cpu").tag("o pedido de Ana Prado foi negado")
+    assert mention.text == "Ana Prado"

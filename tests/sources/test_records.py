@@ -42,6 +42,23 @@ def test_csv_as_people_save_it(tmp_path_factory, separator, encoding, line_end, 
     )
 
 
+@pytest.mark.parametrize(
+    ("content", "texts"),
+    [
+        (",tipo,ementa\n0,Acórdão,dano moral\n1,Voto,outro dano", ["dano moral", "outro dano"]),
+        (
+            'n;ementa\n1;"Veja:\nAcórdão, tribunal, data\nfim, sim"',
+            ["Veja:\nAcórdão, tribunal, data\nfim, sim"],
+        ),
+        ("Relatório;2024\nn;ementa\n1;dano moral", ["dano moral"]),
+        ("ementa\ndano, moral; sim\nvoo | atraso", ["dano, moral; sim", "voo | atraso"]),
+        ('id, ementa\n1, "dano, moral"', ["dano, moral"]),
+    ],
+)
+def test_what_only_looks_like_a_header_is_not_one(tmp_path, content, texts):
+    assert [o.document.text for o in read(tmp_path / "a.csv", content.encode())] == texts
+
+
 def test_a_workbook_keeps_zeros_and_dates_and_skips_other_sheets(tmp_path):
     rows = [["Acórdãos"], [], HEADER, [7, "STJ", datetime.datetime(2021, 3, 4), TEXT, "00123"]]
     content = makers.workbook([["total"], [1]], rows, formats={"A4": "000"})
@@ -139,6 +156,13 @@ def test_text_fields_are_joined_without_repeats_or_markup(tmp_path, caplog):
     assert outcome.document.text == expected
     assert outcome.document.metadata == {"decisao": "Provido", "acordao": "None", "linha": 1}
     assert "text: ementa + inteiro_teor + relatorio + VOTO; id: a hash" in caplog.text
+
+
+def test_long_prose_in_an_unknown_field_is_pointed_out(tmp_path):
+    records = [{"ementa": ementa, "peca": "um voto " * 200} for ementa in ("Dano moral.", "")]
+    short, blank = read(tmp_path / "a.json", json.dumps(records).encode())
+    assert "`peca` is far longer" in short.warning
+    assert '["ementa", "peca"]' in blank.reason
 
 
 def test_named_fields_win(tmp_path):

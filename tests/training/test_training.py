@@ -111,9 +111,9 @@ def test_distilling_learns_from_the_teacher_and_resumes_its_labels(toy, tmp_path
 
 
 def test_a_student_adapts_first_and_can_go_on_learning(toy, tmp_path):
-    def teach(out, **student):
+    def teach(out, *more_teachers, **student):
         distill(
-            teacher=str(toy.checkpoint),
+            teacher=[str(toy.checkpoint), *more_teachers],
             unlabelled=[toy.train],
             train=toy.train,
             dev=toy.dev,
@@ -124,7 +124,7 @@ def test_a_student_adapts_first_and_can_go_on_learning(toy, tmp_path):
         return load_checkpoint(tmp_path / out)
 
     first = teach("first", base=str(toy.base), adapt_words=10_000)
-    second = teach("second", base=str(tmp_path / "first"))
+    second = teach("second", str(tmp_path / "first"), base=str(tmp_path / "first"))
     assert [step["step"] for step in second.history] == ["train", "adapt", "distill", "distill"]
     assert second.tokenizer.get_vocab() == first.tokenizer.get_vocab()
     assert second.history[-1]["dev_f1"] > 0.9

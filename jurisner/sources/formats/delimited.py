@@ -14,34 +14,39 @@ from jurisner.sources.formats.tables import HEADER_ROWS, Row, header_score, reco
 from jurisner.sources.outcomes import Failed, Found
 from jurisner.sources.text import text_blocks
 
-_SEPARATORS = ",;\t|"
-_HEADER_CHARACTERS = 20_000
+# The last is for a single column, whatever its text holds.
+_SEPARATORS = ",;\t|\x1f"
 
 
 def read_delimited(stream: IO[bytes], name: str, choices: FieldChoices) -> Iterator[Found | Failed]:
     csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_RECORD_BYTES))
     blocks = text_blocks(stream)
     first = next(blocks, "")
-    top = [
-        line[:_HEADER_CHARACTERS]
-        for line in islice(filter(str.strip, _lines([first])), HEADER_ROWS)
-    ]
-
-    def fitness(separator: str) -> tuple[bool, int, int]:
-        rows = (
-            next(csv.reader([line], delimiter=separator, skipinitialspace=True)) for line in top
-        )
-        return max((header_score(row, choices) for row in rows), default=(False, 0, 0))
-
-    separator = max(_SEPARATORS, key=fitness)
-    if (
-        width := fitness(separator)[2]
-    ) == 1:  # one column: nothing separates, whatever its text holds
-        separator = "\x1f"
+    dialects = [{"delimiter": each, "skipinitialspace": False} for each in _SEPARATORS]
+    dialect = max(dialects, key=lambda each: _fitness(first, each, choices))
+    header = _header(_first_rows(first, dialect), choices)
     # Spaces after separators are padding if the header has them too.
-    first_row = next((line for line in top if line.count(separator) + 1 == width), "")
-    dialect = {"delimiter": separator, "skipinitialspace": f"{separator} " in first_row}
+    dialect["skipinitialspace"] = any(cell.startswith(" ") for cell in header)
     return records_under_header(_rows(_lines(chain([first], blocks)), dialect, name), choices)
+
+
+def _first_rows(text: str, dialect: dict[str, Any]) -> list[list[str]]:
+    rows = csv.reader(io.StringIO(text, newline=""), **dialect)
+    return list(islice((row for row in rows if "".join(row).strip()), HEADER_ROWS))
+
+
+def _header(rows: list[list[str]], choices: FieldChoices) -> list[str]:
+    return max(rows, key=lambda row: header_score(row, choices), default=[])
+
+
+def _fitness(text: str, dialect: dict[str, Any], choices: FieldChoices) -> tuple[object, ...]:
+    """A wrong separator can find a header inside a ruling, but not the rows to go under it."""
+    rows = _first_rows(text, dialect | {"skipinitialspace": True})
+    header = _header(rows, choices)
+    below = rows[rows.index(header) + 1 :] if rows else []
+    fitting = sum(len(row) == len(header) for row in below)
+    has_text, roles, has_several, _ = header_score(header, choices)
+    return has_text, has_several and 2 * fitting >= len(below), roles, has_several, fitting
 
 
 def _lines(blocks: Iterable[str]) -> Iterator[str]:

@@ -15,13 +15,14 @@ HEADER_ROWS = 30
 _LONGEST_NAME = 200
 
 
-def header_score(row: Row, choices: FieldChoices) -> tuple[bool, int, int]:
-    """Titles above a header may look like one, but name fewer roles or fill fewer cells."""
+def header_score(row: Row, choices: FieldChoices) -> tuple[bool, int, bool, bool]:
+    """Titles and rows of data may hold a word such as Acórdão too, but look less like a header."""
     names = _names(row)
     if any(len(name) > _LONGEST_NAME for name in names):
-        return False, 0, 0
+        return False, 0, False, False
     roles = roles_of(names, choices)
-    return bool(roles.text), roles.count, sum(not _is_blank(cell) for cell in row)
+    filled = [str(cell).strip() for cell in row if not _is_blank(cell)]
+    return bool(roles.text), roles.count, len(filled) > 1, not any(c[0].isdigit() for c in filled)
 
 
 def records_under_header(
