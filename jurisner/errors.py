@@ -21,6 +21,10 @@ class ModelError(JurisnerError):
     """A model cannot be loaded, trained or exported."""
 
 
+class CollapseError(ModelError):
+    """Training diverged, or the model says O everywhere."""
+
+
 class DeviceError(JurisnerError):
     """The GPU was asked for, or is present, but cannot be used."""
 

@@ -18,7 +18,12 @@ _ADAPTATION = {
 }
 
 
-@option_group("options", ADAPTATION_TRAINING, shared.TRAINING, without=("swap_share",))
+@option_group(
+    "options",
+    ADAPTATION_TRAINING,
+    shared.TRAINING,
+    without=("swap_share", "outside_weight", "select"),
+)
 @option_group("adaptation", AdaptationOptions(), _ADAPTATION)
 @with_fields
 def adapt(

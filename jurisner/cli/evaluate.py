@@ -33,10 +33,13 @@ def evaluate(
     if as_json:
         common.print_json({name: part for name, part in asdict(result).items() if part is not None})
         return
-    totals = {name: getattr(result, name) for name in ("micro", "macro", "seen", "unseen")}
+    totals = {
+        name: getattr(result, name)
+        for name in ("micro", "macro", "overlap", "words", "seen", "unseen")
+    }
     rows = [*result.labels.items(), *((name, s) for name, s in totals.items() if s)]
     width = max(len(name) for name, _ in rows)
-    print(f"{'':<{width}}  precision  recall      F1  entities")
+    print(f"{'':<{width}}  precision  recall      F1   support")
     for name, score in rows:
         print(
             f"{name:<{width}}  {100 * score.precision:9.2f}  {100 * score.recall:6.2f}"

@@ -11,6 +11,7 @@ import jurisner
 from jurisner.cli import (
     adapt,
     cite,
+    compare,
     data,
     demo,
     distill,
@@ -59,11 +60,20 @@ for command in (
     evaluate.evaluate,
     export.export,
     recipe.recipe,
+    compare.compare,
 ):
     app.command()(command)
 app.add_typer(data.data, name="data")
 
-_TRAINING_PACKAGES = {"torch", "transformers", "onnx", "seqeval", "sympy", "matplotlib"}
+_TRAINING_PACKAGES = {
+    "torch",
+    "transformers",
+    "onnx",
+    "seqeval",
+    "sympy",
+    "matplotlib",
+    "rapidfuzz",
+}
 
 
 def _show_version(asked: bool) -> None:

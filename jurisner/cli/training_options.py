@@ -1,7 +1,7 @@
 """What `adapt`, `train` and `distill` share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
@@ -13,7 +13,7 @@ Exclude = Annotated[
     Option(help="A dev or test corpus: rulings that overlap it are left out. Repeatable."),
 ]
 Base = Annotated[str, Option(help="A Hugging Face encoder: its hub name or folder.")]
-TrainFile = Annotated[Path, Option(help="Labelled text to learn from.")]
+TrainFile = Annotated[list[Path], Option(help="Labelled text to learn from. Repeatable.")]
 DevFile = Annotated[Path, Option(help="Labelled text on which the best epoch is chosen.")]
 Out = Annotated[Path, Option(help="Folder for the checkpoint; the job resumes from it.")]
 
@@ -26,6 +26,10 @@ TRAINING = {
     "window": Annotated[int | None, Option(help="Pieces that the model reads at once.")],
     "swap_share": Annotated[
         float, Option(help="Share of entities swapped for others of their label in each epoch.")
+    ],
+    "outside_weight": Annotated[float, Option(help="Weight of the tag O in the loss.")],
+    "select": Annotated[
+        Literal["exact", "overlap", "words"], Option(help="The dev score that chooses the epoch.")
     ],
     "freeze_embeddings": Annotated[
         bool, Option(help="Keep the word embeddings fixed: far faster with a large vocabulary.")

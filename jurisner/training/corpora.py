@@ -1,4 +1,4 @@
-"""Read labelled text: CoNLL, JSON Lines with `text` and `entities`, or HAREM's JSON."""
+"""Read labelled text: CoNLL, span JSONL, HAREM's JSON, and Label Studio's and doccano's exports."""
 
 import json
 import re
@@ -46,6 +46,12 @@ def read_corpus(path: Path) -> list[Example]:
     return examples
 
 
+def read_corpora(paths: Path | Sequence[Path]) -> tuple[list[Example], list[str]]:
+    """The examples of one corpus or several, and the files' names."""
+    listed = [paths] if isinstance(paths, Path) else paths
+    return [e for path in listed for e in read_corpus(path)], [path.name for path in listed]
+
+
 def labels_in(examples: Iterable[Example]) -> list[str]:
     return sorted({span.label for example in examples for span in example.spans})
 
@@ -68,7 +74,7 @@ def _read_array(path: Path, content: str) -> Iterator[Example]:
     for number in count(1):
         try:
             record, end = decoder.raw_decode(content, at)
-            yield _span_example(record)
+            yield from _examples_in(record)
         except ValueError as error:
             line = getattr(error, "lineno", content.count("\n", 0, at) + 1)
             raise InputError(f"{path}, line {line}, document {number}: {error}") from error
@@ -81,9 +87,24 @@ def _read_span_lines(path: Path, lines: list[str]) -> Iterator[Example]:
     for number, line in enumerate(lines, 1):
         if line.strip():
             try:
-                yield _span_example(json.loads(line))
+                yield from _examples_in(json.loads(line))
             except ValueError as error:
                 raise InputError(f"{path}, line {number}: {error}") from error
+
+
+def _examples_in(record: Any) -> Iterator[Example]:
+    """A Label Studio task gives its last annotation; one that nobody has annotated gives none."""
+    match record:
+        case {"data": {"text": text}}:
+            done = [each for each in record.get("annotations", ()) if not each.get("was_cancelled")]
+            for annotation in done[-1:]:
+                results = annotation.get("result", ())
+                entities = [each.get("value") for each in results if each.get("type") == "labels"]
+                yield _span_example({"id": record.get("id"), "text": text, "entities": entities})
+        case {"label": list(entities)} | {"labels": list(entities)} if "entities" not in record:
+            yield _span_example(record | {"entities": entities})
+        case _:
+            yield _span_example(record)
 
 
 def _span_example(record: Any) -> Example:
@@ -104,6 +125,8 @@ def _span_example(record: Any) -> Example:
 
 def _span(entity: Any, text: str) -> Span:
     match entity:
+        case [first, after, name] | {"start": first, "end": after, "labels": [name]}:
+            return _span({"start": first, "end": after, "label": name}, text)
         case {"start": int(start), "end": int(end), "label": str(label)} | {
             "start_offset": int(start),
             "end_offset": int(end),

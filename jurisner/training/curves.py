@@ -1,6 +1,6 @@
 """Pictures of how a training job went."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from matplotlib.figure import Figure
@@ -29,3 +29,19 @@ def _draw(
     axes.grid(alpha=0.3)
     with replacing(path) as partial:
         figure.savefig(partial, format="png", dpi=120)
+
+
+def draw_bars(path: Path, series: Mapping[str, Mapping[str, float]], title: str) -> None:
+    """A group of bars for each name in the series, and a bar in it for each series."""
+    names = list(dict.fromkeys(name for values in series.values() for name in values))
+    figure = Figure(figsize=(8, 1.5 + 0.2 * len(names) * (len(series) + 1)), layout="constrained")
+    axes = figure.subplots()
+    height = 0.85 / len(series)
+    for at, (label, values) in enumerate(series.items()):
+        places = [place + height * (at - (len(series) - 1) / 2) for place in range(len(names))]
+        axes.barh(places, [values.get(name, 0) for name in names], height, label=label)
+    axes.set_yticks(range(len(names)), names, parse_math=False)
+    axes.invert_yaxis()
+    axes.set_xlabel(title)
+    figure.legend(loc="outside upper left")
+    figure.savefig(path, dpi=120)

@@ -21,7 +21,7 @@ from jurisner.recognition.words import split_words
 from jurisner.sources.field_names import FieldChoices
 from jurisner.training.adaptation import learn_language
 from jurisner.training.checkpoints import Checkpoint, load_checkpoint, public_name
-from jurisner.training.corpora import labels_in, read_corpus
+from jurisner.training.corpora import labels_in, read_corpora, read_corpus
 from jurisner.training.lessons import Lesson
 from jurisner.training.loop import Trainer, TrainingRecord
 from jurisner.training.options import (
@@ -47,7 +47,7 @@ def distill(
     *,
     teacher: str | Sequence[str],
     unlabelled: Sequence[str | Path],
-    train: Path,
+    train: Path | Sequence[Path],
     dev: Path,
     out: Path,
     cache: Path | None = None,
@@ -62,7 +62,7 @@ def distill(
     """
     student = student or StudentOptions()
     cache = cache or out / "cache"
-    gold, dev_examples = read_corpus(train), read_corpus(dev)
+    (gold, gold_names), dev_examples = read_corpora(train), read_corpus(dev)
     names = [teacher] if isinstance(teacher, str) else teacher
     masters = [load_checkpoint(name, device=options.device) for name in names]
     labels = labels_of(masters[0].tags)
@@ -70,7 +70,7 @@ def distill(
         raise UsageError("The teachers have different labels. Train them on the same corpus.")
     if unknown := sorted(set(labels_in(gold)) - set(labels)):
         raise InputError(
-            f"{train} has labels that the teacher lacks: {', '.join(unknown)}. "
+            f"{', '.join(gold_names)} has labels that the teacher lacks: {', '.join(unknown)}. "
             "Train the teacher on the same corpus."
         )
     rulings = partial(unlabelled_texts, unlabelled, fields, exclude=exclude)
@@ -91,7 +91,7 @@ def distill(
     step = {
         "step": "distill",
         "base": "the step before" if pupil.history else public_name(student.base),
-        "data": [train.name, f"{sum(len(p.split()) for p in passages):,} teacher-labelled words"],
+        "data": [*gold_names, f"{sum(len(p.split()) for p in passages):,} teacher-labelled words"],
         "epochs": options.epochs,
     }
     steps = [*(earlier for master in masters for earlier in master.history), *pupil.history, step]

@@ -15,13 +15,24 @@ from jurisner.recognition.session import load_recognizer
 from jurisner.spelling import squeeze
 from jurisner.training.corpora import Example, Span, labels_in, read_corpus, token_spans
 from jurisner.training.error_page import error_page
-from jurisner.training.scoring import Evaluation, Predictions, Score, predict, score, score_spans
+from jurisner.training.scoring import (
+    Evaluation,
+    Predictions,
+    Score,
+    predict,
+    score,
+    score_overlaps,
+    score_spans,
+    score_words,
+)
 
 _RESAMPLES = 2000
 
 
 @dataclass(frozen=True)
 class FullEvaluation(Evaluation):
+    overlap: Score
+    words: Score
     interval: tuple[float, float] | None
     """Holds micro F1 in 95% of resamples of the texts; None for a single text."""
     seen: Score | None
@@ -70,7 +81,12 @@ def evaluate(
     )
     interval = bootstrap_interval([example.spans for example in examples], found)
     return FullEvaluation(
-        **vars(score(examples, found)), interval=interval, seen=seen, unseen=unseen
+        **vars(score(examples, found)),
+        overlap=score_overlaps(examples, found),
+        words=score_words(examples, found),
+        interval=interval,
+        seen=seen,
+        unseen=unseen,
     )
 
 

@@ -1,5 +1,6 @@
 """Fine-tune a Hugging Face encoder on labelled text."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import torch
@@ -7,27 +8,32 @@ import torch
 from jurisner.errors import InputError
 from jurisner.recognition.decoding import bio_tags
 from jurisner.training.checkpoints import load_checkpoint, public_name
-from jurisner.training.corpora import labels_in, read_corpus
+from jurisner.training.corpora import labels_in, read_corpora, read_corpus
 from jurisner.training.loop import Trainer, TrainingRecord
 from jurisner.training.options import TrainingOptions
 from jurisner.training.tagging_course import TaggingCourse
 
 
 def train(
-    *, base: str, train: Path, dev: Path, out: Path, options: TrainingOptions | None = None
+    *,
+    base: str,
+    train: Path | Sequence[Path],
+    dev: Path,
+    out: Path,
+    options: TrainingOptions | None = None,
 ) -> TrainingRecord:
     """Train `base` on the labels found in `train`, and keep in `out` the best epoch on `dev`."""
     options = options or TrainingOptions()
-    examples, dev_examples = read_corpus(train), read_corpus(dev)
+    (examples, names), dev_examples = read_corpora(train), read_corpus(dev)
     labels = labels_in(examples)
-    for path, found in ((train, labels), (dev, labels_in(dev_examples))):
+    for path, found in ((", ".join(names), labels), (dev, labels_in(dev_examples))):
         if not found:
             raise InputError(f"{path} has no entities. Give a corpus with labels other than O.")
     torch.manual_seed(options.seed)
     checkpoint = load_checkpoint(base, device=options.device, new_tags=bio_tags(labels))
     checkpoint.set_window(options.window)
     checkpoint.history.append(
-        {"step": "train", "base": public_name(base), "data": [train.name], "epochs": options.epochs}
+        {"step": "train", "base": public_name(base), "data": names, "epochs": options.epochs}
     )
     course = TaggingCourse(
         checkpoint, examples, dev_examples, dev_file=dev, out=out, options=options

@@ -13,7 +13,7 @@ from typing import Protocol
 import numpy as np
 import torch
 
-from jurisner.errors import ModelError, UsageError
+from jurisner.errors import CollapseError, UsageError
 from jurisner.files import replacing
 from jurisner.progress import log, progress
 from jurisner.training.checkpoints import half_precision
@@ -42,6 +42,8 @@ class TrainingRecord:
     running_loss: float = 0.0
     losses: list[list[float]] = field(default_factory=list)
     """Pairs of a step and the running loss."""
+    seconds: float = field(default=0.0, compare=False)
+    """Spent in training steps."""
     finished: bool = False
 
     @property
@@ -106,12 +108,14 @@ class Trainer:
         saved_at = time.monotonic()
         with progress(f"Training on {self._device.type}", total) as report:
             for epoch in epochs[record.step :]:
+                began = time.monotonic()
                 loss = self._learn(epoch, record.step - bisect_left(epochs, epoch), record, total)
                 mean_loss = 0.98 * record.running_loss + 0.02 * loss if record.step else loss
                 record.running_loss = mean_loss
                 if record.step % -(-total // _LOSS_POINTS) == 0:
                     record.losses.append([record.step, round(mean_loss, 5)])
                 record.step += 1
+                record.seconds += time.monotonic() - began
                 self._refuse_divergence(mean_loss, record)
                 report(record.step, f"epoch {epoch + 1}, loss {mean_loss:.4f}")
                 epoch_is_over = record.step == total or epochs[record.step] != epoch
@@ -150,7 +154,7 @@ class Trainer:
     def _refuse_divergence(self, mean_loss: float, record: TrainingRecord) -> None:
         # A model that starts well trained has a loss near zero, which may triple harmlessly.
         if not math.isfinite(mean_loss) or mean_loss > _DIVERGED * max(record.losses[0][1], 1.0):
-            raise ModelError(
+            raise CollapseError(
                 f"The loss diverged at step {record.step}: it went from {record.losses[0][1]:.3g} "
                 f"to {mean_loss:.3g}. Use a learning rate below {self._options.learning_rate:g}."
             )

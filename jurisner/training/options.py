@@ -20,14 +20,27 @@ class TrainingOptions:
     freeze_embeddings: bool = False
     swap_share: float = 0.0
     """Share of the gold entities that each epoch swaps for others of their label."""
+    outside_weight: float = 1.0
+    """Weight of the tag O in the loss. Below 1 it favours rare entities."""
+    select: str = "exact"
+    """The dev score that chooses the epoch: exact, overlap or words."""
     mixed_precision: bool = True
     seed: int = 0
     device: str = "auto"
 
     def __post_init__(self) -> None:
-        for name in ("epochs", "learning_rate", "batch_size", "batch_pieces", "accumulate"):
+        for name in (
+            "epochs",
+            "learning_rate",
+            "batch_size",
+            "batch_pieces",
+            "accumulate",
+            "outside_weight",
+        ):
             if not getattr(self, name) > 0:
                 raise UsageError(f"{name} is {getattr(self, name)}. It must be above zero.")
+        if self.select not in ("exact", "overlap", "words"):
+            raise UsageError(f"select is {self.select!r}. Use exact, overlap or words.")
         if not 0 <= self.swap_share <= 1:
             raise UsageError(f"swap_share is {self.swap_share}. It must be from 0 to 1.")
 

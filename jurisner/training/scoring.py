@@ -1,12 +1,14 @@
 """Entity-level precision, recall and F1: an entity counts only with exact edges and label."""
 
+from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
 from jurisner.recognition.decoding import OUTSIDE
 from jurisner.recognition.recognizer import Recognizer
+from jurisner.recognition.words import split_words
 from jurisner.training.corpora import Example, Span, token_spans
 
 Predictions = Sequence[Sequence[Span]]
@@ -94,3 +96,44 @@ def _token_tags(sentence: Example, spans: Sequence[Span]) -> list[str]:
     for first, after, label in token_spans(sentence.tokens or (), spans):
         tags[first:after] = [f"B-{label}", *[f"I-{label}"] * (after - first - 1)]
     return tags
+
+
+def score_overlaps(examples: Sequence[Example], predictions: Predictions) -> Score:
+    """An entity counts if one of its label touches it, for long spans whose edges are vague."""
+    gold = [example.spans for example in examples]
+    precision, recall = _share_touched(predictions, gold), _share_touched(gold, predictions)
+    f1 = 2 * precision * recall / (precision + recall) if precision and recall else 0.0
+    return Score(precision, recall, f1, sum(map(len, gold)))
+
+
+def _share_touched(spans: Predictions, others: Predictions) -> float:
+    touched = 0
+    for own, other in zip(spans, others, strict=True):
+        starts, ends = [each.start for each in other], [each.end for each in other]
+        for span in own:
+            near = other[bisect_right(ends, span.start) : bisect_left(starts, span.end)]
+            touched += any(each.label == span.label for each in near)
+    return touched / max(1, sum(map(len, spans)))
+
+
+def score_words(examples: Sequence[Example], predictions: Predictions) -> Score:
+    """Each word inside an entity counts by itself. Words outside all entities count for nothing."""
+
+    def by_word(example: Example, spans: Sequence[Span]) -> list[Span]:
+        words = split_words(example.text)
+        tokens = list(zip(words.starts.tolist(), words.ends.tolist(), strict=True))
+        return [
+            Span(at, at + 1, label)
+            for first, after, label in token_spans(tokens, spans)
+            for at in range(first, after)
+        ]
+
+    gold = [by_word(example, example.spans) for example in examples]
+    return score_spans(gold, list(map(by_word, examples, predictions))).micro
+
+
+MEASURES: dict[str, Callable[[Sequence[Example], Predictions], Score]] = {
+    "exact": lambda examples, predictions: score(examples, predictions).micro,
+    "overlap": score_overlaps,
+    "words": score_words,
+}

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from jurisner.errors import ModelError
+from jurisner.errors import CollapseError
 from jurisner.progress import log
 from jurisner.recognition.pieces import Batch
 from jurisner.recognition.windows import batch_by_length
@@ -17,7 +17,7 @@ from jurisner.training.corpora import Example
 from jurisner.training.lessons import Excerpt, Lesson, cut_excerpts, gold_lesson, stack
 from jurisner.training.loop import TrainingRecord
 from jurisner.training.options import TrainingOptions
-from jurisner.training.scoring import predict, score
+from jurisner.training.scoring import MEASURES, predict
 from jurisner.training.swapping import EntitySwapper
 
 # Every model starts by saying O everywhere. One that still does after this many steps is stuck.
@@ -65,6 +65,8 @@ class TaggingCourse:
 
     def losses(self, epoch: int, step: int, random: np.random.Generator) -> Iterator[torch.Tensor]:
         batches = [stack(rows, self._recognizer.encoder) for rows in self._steps(epoch)[step]]
+        for _, targets in batches:
+            targets[..., 0] *= self._options.outside_weight
         words = max(1.0, sum(float(targets.sum()) for _, targets in batches))
         for batch, targets in batches:
             if self._augment:
@@ -81,7 +83,7 @@ class TaggingCourse:
         predictions = predict(self._recognizer, (example.text for example in self._dev))
         if not any(predictions):
             self._refuse_collapse(epoch, record)
-        record.dev_f1.append(score(self._dev, predictions).micro.f1)
+        record.dev_f1.append(MEASURES[self._options.select](self._dev, predictions).f1)
         log.info("Epoch %d: dev F1 %.2f", epoch + 1, 100 * record.dev_f1[-1])
         if record.dev_f1[-1] == record.best_f1:
             self._checkpoint.history[-1]["dev_f1"] = round(record.best_f1, 4)
@@ -93,7 +95,7 @@ class TaggingCourse:
         )
         if record.step >= PATIENT_STEPS:
             kept = f" The best epoch is kept in {self._out}." if any(record.dev_f1) else ""
-            raise ModelError(
+            raise CollapseError(
                 f"{collapsed} It has collapsed: use a learning rate below "
                 f"{self._options.learning_rate:g}, or check the labels.{kept}"
             )

@@ -161,7 +161,7 @@ def test_from_a_corpus_to_a_model_in_use(toy, tmp_path):
         done = cli(*arguments, cwd=tmp_path)
         assert done.returncode == 0, done.stderr
     result = json.loads(done.stdout)
-    assert result.keys() == {"micro", "macro", "labels", "interval"}
+    assert result.keys() == {"micro", "macro", "labels", "overlap", "words", "interval"}
     assert 0.9 < result["micro"]["f1"] <= 1
 
 
