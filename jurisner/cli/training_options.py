@@ -12,14 +12,16 @@ Exclude = Annotated[
     list[Path] | None,
     Option(help="A dev or test corpus: rulings that overlap it are left out. Repeatable."),
 ]
-Base = Annotated[str, Option(help="A Hugging Face encoder: its hub name or folder.")]
+Base = Annotated[str, Option(help="A Hugging Face encoder, by hub name or folder; or a baseline.")]
 TrainFile = Annotated[list[Path], Option(help="Labelled text to learn from. Repeatable.")]
 DevFile = Annotated[Path, Option(help="Labelled text on which the best epoch is chosen.")]
 Out = Annotated[Path, Option(help="Folder for the checkpoint; the job resumes from it.")]
 
 TRAINING = {
     "epochs": Annotated[int, Option(help="Passes over the data.")],
-    "learning_rate": Annotated[float, Option(help="Peak learning rate.")],
+    "learning_rate": Annotated[
+        float | None, Option(help="The peak. Unless shown: 5e-5, or 3e-3 for a baseline.")
+    ],
     "batch_size": Annotated[int, Option(help="Most windows in a batch.")],
     "batch_pieces": Annotated[int, Option(help="Most pieces in a batch.")],
     "accumulate": Annotated[int, Option(help="Batches in one optimiser step.")],

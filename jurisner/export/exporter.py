@@ -56,6 +56,10 @@ def export(
     text = read_check_text(check or dev_file_of(Path(checkpoint)))
     card_notes = read_text(notes) if notes else ""
     loaded = load_checkpoint(checkpoint)
+    if loaded.is_baseline:
+        raise UsageError(
+            "A baseline is for comparison, and cannot be exported. `distill` can learn from it."
+        )
     chosen: dict[str, Any] = {"open_cost": open_cost, "overlap": overlap, "agreement": agreement}
     loaded.settings = replace(loaded.settings, **{n: v for n, v in chosen.items() if v is not None})
     original = loaded.recognizer()

@@ -5,8 +5,10 @@ from pathlib import Path
 
 import torch
 
-from jurisner.errors import UsageError
+from jurisner.errors import ModelError, UsageError
 from jurisner.sources.field_names import FieldChoices
+from jurisner.training.baselines.course import ElmoCourse
+from jurisner.training.baselines.starting import ELMO, new_baseline
 from jurisner.training.checkpoints import Checkpoint, load_language_model, public_name
 from jurisner.training.language_course import LanguageCourse
 from jurisner.training.loop import Trainer, TrainingRecord
@@ -31,7 +33,17 @@ def adapt(
     if adaptation.new_words and options.freeze_embeddings:
         raise UsageError("New words cannot be learnt with frozen embeddings. Choose one.")
     torch.manual_seed(options.seed)
-    checkpoint = load_language_model(base, device=options.device)
+    if base == ELMO and not Path(base).exists():
+        texts = unlabelled_texts(unlabelled, fields, exclude=exclude)
+        checkpoint = new_baseline(texts, elmo=True, device=options.device)
+    else:
+        checkpoint = load_language_model(base, device=options.device)
+    if checkpoint.is_baseline and checkpoint.model.elmo:
+        options = options.for_a_baseline()
+        if adaptation.new_words or adaptation.next_sentence:
+            raise UsageError("An ELMo takes neither --new-words nor --next-sentence.")
+    elif checkpoint.tokenizer.mask_token_id is None:
+        raise ModelError(f"{base} has no mask token. Adapt an encoder such as BERT, or `elmo`.")
     checkpoint.set_window(options.window)
     if adaptation.new_words:
         passages = distinct_passages(unlabelled_texts(unlabelled, fields, exclude=exclude))
@@ -61,5 +73,6 @@ def learn_language(
             "epochs": options.epochs,
         }
     )
-    course = LanguageCourse(checkpoint, stream, out=out, adaptation=adaptation, options=options)
+    kind = ElmoCourse if checkpoint.is_baseline else LanguageCourse
+    course = kind(checkpoint, stream, out=out, adaptation=adaptation, options=options)
     return Trainer(course, out=out, options=options).run()

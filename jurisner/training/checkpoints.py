@@ -17,6 +17,7 @@ from jurisner.recognition.decoding import Scores
 from jurisner.recognition.pieces import Batch, PieceEncoder
 from jurisner.recognition.recognizer import Recognizer
 from jurisner.recognition.settings import ReadingSettings
+from jurisner.training.baselines.tagger import LstmTagger
 
 
 @dataclass
@@ -32,6 +33,10 @@ class Checkpoint:
         names = self.model.config.id2label
         return [names[at] for at in range(len(names))]
 
+    @property
+    def is_baseline(self) -> bool:
+        return isinstance(self.model, LstmTagger)
+
     def plain_tokenizer(self) -> Tokenizer:
         return Tokenizer.from_str(self.tokenizer.backend_tokenizer.to_str())
 
@@ -45,7 +50,11 @@ class Checkpoint:
             raise UsageError(
                 f"This model reads at most {longest} pieces, not {window}. Lower --window."
             )
-        self.settings = replace(self.settings, window=window, overlap=min(32, window // 4))
+        self.settings = replace(
+            self.settings,
+            window=window,
+            overlap=min(self.settings.overlap if self.is_baseline else 32, window // 4),
+        )
 
     def recognizer(self, *, mixed_precision: bool = False) -> Recognizer:
         network = TorchNetwork(self.model, mixed_precision=mixed_precision)

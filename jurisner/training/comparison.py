@@ -147,7 +147,11 @@ def _report(
             yield row
 
     wide, joined = list(rows(apart=True)), list(rows(apart=False))
-    lines: list[Sequence[object]] = [list(joined[0]), ["---"] * len(joined[0]), *(list(row.values()) for row in joined)]
+    lines: list[Sequence[object]] = [
+        list(joined[0]),
+        ["---"] * len(joined[0]),
+        *(list(row.values()) for row in joined),
+    ]
     table = "".join(f"| {' | '.join(map(str, line))} |\n" for line in lines)
     (out / "results.md").write_text(table, encoding="utf-8")
     (out / "results.csv").write_text("".join(csv_lines(wide, list(wide[0]))), encoding="utf-8")

@@ -11,7 +11,6 @@ import torch
 from numpy.typing import NDArray
 from torch.nn.functional import cross_entropy
 
-from jurisner.errors import ModelError
 from jurisner.progress import log
 from jurisner.recognition.pieces import Batch, PieceEncoder
 from jurisner.training.checkpoints import Checkpoint, autocast, inputs_of
@@ -42,8 +41,6 @@ class LanguageCourse:
         adaptation: AdaptationOptions,
         options: TrainingOptions,
     ) -> None:
-        if checkpoint.tokenizer.mask_token_id is None:
-            raise ModelError("This model has no mask token. Adapt an encoder such as BERT.")
         self._checkpoint = checkpoint
         self._stream = stream
         self._out = out
@@ -52,7 +49,9 @@ class LanguageCourse:
         self._encoder: PieceEncoder = checkpoint.encoder()
         network = checkpoint.model
         network.get_input_embeddings().requires_grad_(not options.freeze_embeddings)
-        self._follows_head = torch.nn.Linear(network.config.hidden_size, 2, device=network.device)
+        self._follows_head = torch.nn.Linear(
+            getattr(network.config, "hidden_size", 1), 2, device=network.device
+        )
         self.model: torch.nn.Module = torch.nn.ModuleList([network, self._follows_head])
         self.digest = repr((checkpoint.history, stream.digest, adaptation))
         separator = len(self._encoder.closing) if adaptation.next_sentence else 0

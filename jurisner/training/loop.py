@@ -137,7 +137,7 @@ class Trainer:
         warm_up = max(1.0, _WARM_UP_SHARE * total)
         share = min((record.step + 1) / warm_up, (total - record.step) / max(1.0, total - warm_up))
         for group in self._optimizer.param_groups:
-            group["lr"] = self._options.learning_rate * share
+            group["lr"] = self._options.peak_rate * share
 
         self._course.model.train()
         step_loss = 0.0
@@ -156,7 +156,7 @@ class Trainer:
         if not math.isfinite(mean_loss) or mean_loss > _DIVERGED * max(record.losses[0][1], 1.0):
             raise CollapseError(
                 f"The loss diverged at step {record.step}: it went from {record.losses[0][1]:.3g} "
-                f"to {mean_loss:.3g}. Use a learning rate below {self._options.learning_rate:g}."
+                f"to {mean_loss:.3g}. Use a learning rate below {self._options.peak_rate:g}."
             )
 
     def _resume(self) -> TrainingRecord:

@@ -8,7 +8,8 @@ from jurisner.errors import UsageError
 @dataclass(frozen=True, kw_only=True)
 class TrainingOptions:
     epochs: int = 4
-    learning_rate: float = 5e-5
+    learning_rate: float | None = None
+    """By default 5e-5, or 3e-3 for a baseline, which starts from nothing."""
     batch_size: int = 16
     """Most windows in a batch."""
     batch_pieces: int = 1024
@@ -37,12 +38,19 @@ class TrainingOptions:
             "accumulate",
             "outside_weight",
         ):
-            if not getattr(self, name) > 0:
+            if getattr(self, name) is not None and not getattr(self, name) > 0:
                 raise UsageError(f"{name} is {getattr(self, name)}. It must be above zero.")
         if self.select not in ("exact", "overlap", "words"):
             raise UsageError(f"select is {self.select!r}. Use exact, overlap or words.")
         if not 0 <= self.swap_share <= 1:
             raise UsageError(f"swap_share is {self.swap_share}. It must be from 0 to 1.")
+
+    @property
+    def peak_rate(self) -> float:
+        return self.learning_rate or 5e-5
+
+    def for_a_baseline(self) -> "TrainingOptions":
+        return replace(self, learning_rate=self.learning_rate or 3e-3, mixed_precision=False)
 
     def described(self) -> str:
         """All that shapes the result: a job may resume on another device."""

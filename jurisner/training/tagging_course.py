@@ -12,7 +12,7 @@ from jurisner.errors import CollapseError
 from jurisner.progress import log
 from jurisner.recognition.pieces import Batch
 from jurisner.recognition.windows import batch_by_length
-from jurisner.training.checkpoints import Checkpoint, autocast, logits_of
+from jurisner.training.checkpoints import Checkpoint, autocast, inputs_of, logits_of
 from jurisner.training.corpora import Example
 from jurisner.training.lessons import Excerpt, Lesson, cut_excerpts, gold_lesson, stack
 from jurisner.training.loop import TrainingRecord
@@ -71,9 +71,14 @@ class TaggingCourse:
         for batch, targets in batches:
             if self._augment:
                 self._augment(batch, random)
+            wanted = torch.from_numpy(targets).to(self.model.device)
+            if self._checkpoint.is_baseline:
+                yield (
+                    self.model.sequence_loss(**inputs_of(self.model, batch), targets=wanted) / words
+                )
+                continue
             with autocast(self.model.device, enabled=self._options.mixed_precision):
                 logits = logits_of(self.model, batch)
-            wanted = torch.from_numpy(targets).to(logits.device)
             yield -(wanted * logits.log_softmax(-1)).sum() / words
 
     def begin(self, record: TrainingRecord) -> None:
@@ -97,7 +102,7 @@ class TaggingCourse:
             kept = f" The best epoch is kept in {self._out}." if any(record.dev_f1) else ""
             raise CollapseError(
                 f"{collapsed} It has collapsed: use a learning rate below "
-                f"{self._options.learning_rate:g}, or check the labels.{kept}"
+                f"{self._options.peak_rate:g}, or check the labels.{kept}"
             )
         if epoch + 1 == self._options.epochs and not any(record.dev_f1):
             log.warning("%s That is too few to learn from: add epochs or examples.", collapsed)

@@ -1,0 +1,1 @@
+"""The published baselines, as Hugging Face models, so that the one trainer and scorer serve."""
