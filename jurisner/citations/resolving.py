@@ -35,24 +35,32 @@ def resolve(document: Document, labels: Collection[str] = CITATION_LABELS) -> Do
     starts = plain.positions([mention.start for mention in mentions])
     ends = plain.positions([mention.end for mention in mentions])
     given: defaultdict[int, list[Resolved]] = defaultdict(list)
-    added = []
-    taken = 0
+    missed = []
     for (start, end), group in groupby(resolved, attrgetter("reference")):
-        parts = list(group)
         touched = range(bisect_right(ends, start), bisect_left(starts, end))
         hosts = [at for at in touched if mentions[at].label in CITATION_LABELS]
-        if not hosts and not parts[0].needs_mention:
-            if gap := _free_stretch(plain.text, max(start, taken), end, starts, ends):
-                first, last = plain.original_span(*gap)
-                missed = Mention(
-                    first, last, parts[0].label, document.text[first:last], origin=BY_GRAMMAR
-                )
-                added.append(_with_keys(missed, parts, own))
-                taken = gap[1]
-            else:  # the model took it for something else
-                hosts = list(touched)
+        parts = list(group)
         for at, part in _share_out(parts, hosts, starts, ends):
             given[at].append(part)
+        if not hosts and not parts[0].needs_mention:
+            missed.append((parts, touched))
+
+    # A missed reference is added only if the document would otherwise lack one of its keys.
+    found = {part.key for parts in given.values() for part in parts}
+    added, taken = [], 0
+    for parts, touched in missed:
+        if found.issuperset(keys := [part.key for part in parts]):
+            continue
+        found.update(keys)
+        start, end = parts[0].reference
+        if gap := _free_stretch(plain.text, max(start, taken), end, starts, ends):
+            first, last = plain.original_span(*gap)
+            new = Mention(first, last, parts[0].label, document.text[first:last], origin=BY_GRAMMAR)
+            added.append(_with_keys(new, parts, own))
+            taken = gap[1]
+        else:  # the model took it for something else
+            for at, part in _share_out(parts, touched, starts, ends):
+                given[at].append(part)
 
     keyed = [
         _with_keys(mention, given[at], own)

@@ -55,6 +55,11 @@ def test_a_missed_citation_is_added_beside_the_models_mentions():
     assert resolve(document) == document
 
 
+def test_a_missed_repeat_adds_nothing():
+    document = marked("A Súmula 7/STJ, isto é, a [JURISPRUDENCIA:Súmula 7 do STJ].")
+    assert [mention.origin for mention in document.mentions] == ["model"]
+
+
 def test_no_label_is_added_that_the_model_lacks():
     assert resolve(Document("d", "Súmula 7 do STJ"), ["DROGA"]).mentions == ()
 
@@ -68,7 +73,12 @@ def test_the_mention_says_what_chose_the_edition():
 @pytest.mark.parametrize(
     ("text", "fields", "expected"),
     [
-        ("RECURSO ESPECIAL Nº 12.345 - SP\nDECISÃO\nVeja REsp 9.999 e REsp 12.345.", {}, "+-+"),
+        (
+            "[JURISPRUDENCIA:RECURSO ESPECIAL Nº 12.345] - SP\nDECISÃO\nVeja REsp 9.999 e "
+            "[JURISPRUDENCIA:REsp 12.345].",
+            {},
+            "+-+",
+        ),
         ("AgRg no REsp 12.345 - SP RELATOR : MINISTRO X. Veja o REsp 9.999.", {}, "+-"),
         ("Autos nº 0000373-18.2014.5.06.0141\nSENTENÇA", {}, "+"),
         ("REsp 12.345/SP\nÉ o precedente.", {}, "-"),

@@ -107,3 +107,18 @@ def test_a_store_of_format_1_opens_whole(tmp_path):
     }
     assert search("", store=store).total == 3
     assert "ficticio-01" in {hit.id for hit in search(Query(cites=["CDC"]), store=store)}
+
+
+def test_a_store_of_format_2_opens_whole(tmp_path):
+    store = shutil.copytree(Path(__file__).with_name("format-2"), tmp_path / "store")
+    before = stored(store)
+    records = [r | {"text": before.get(r["id"], r)["text"]} for r in RULINGS[:4]]
+    report = run(write_jsonl(tmp_path / "a.jsonl", records), store=store, index="embedded")
+    assert (counts(report), report.skip_reasons) == ((1, 2, 1, 0), {"forgotten": 1})
+    for key, old in before.items():
+        kept = old.keys() - {"mentions", "grammar", "commit"}
+        assert {name: stored(store)[key][name] for name in kept} == {
+            name: old[name] for name in kept
+        }
+    assert search(Query(cites=["Súmula 7 do STJ"]), store=store).total == 2
+    assert {row["page"] for row in dump("citations", store=store)} == {None, 2}
