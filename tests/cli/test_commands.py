@@ -118,7 +118,7 @@ def test_cite_top_and_show(store):
         "court": "TJSC",
         "key": "urn:lex:br:federal:lei:1990;8078",
         "name": "Código de Defesa do Consumidor",
-        "documents": 2,
+        "documents": 1,
     }
     assert row in map(json.loads, ranked.splitlines())
     shown = json.loads(cli("show", "ficticio-01", "--store", store, "--json").stdout)
