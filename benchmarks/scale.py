@@ -134,7 +134,7 @@ def kills(work, count, times):
         with subprocess.Popen(
             command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
         ) as process:
-            time.sleep(chance.uniform(0.03, 0.3) * calm.seconds)
+            time.sleep(chance.uniform(0.03, 0.24) * calm.seconds)
             hit += process.poll() is None
             process.kill()
     timed(command)

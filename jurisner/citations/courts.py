@@ -45,6 +45,12 @@ def read_owner(text: str, at: int) -> tuple[Body | str, int] | None:
     return found
 
 
+def calls_itself_local(text: str, start: int, end: int) -> bool:
+    """Whether the next "this court" is "deste Tribunal de Justiça"."""
+    this = _THIS_COURT.search(text, start, end)
+    return bool(this and this[0].endswith("tribunal de justica"))
+
+
 def court_word(
     found: tuple[Body | str, int] | None, *, any_body: bool = False
 ) -> tuple[str, int] | None:

@@ -81,7 +81,9 @@ def read_norms(plain: Plain, at: int, *, latest_year: int) -> list[Norm]:
         numbered = _numbered(plain, start, kind[1], kind[0][0], kind[0][1], latest_year)
         if numbered and (not named or numbered[0].end > named[1]):
             return numbered
-    return [_named(plain, at, named[1], *named[0], age)] if named else []
+    if not named or (text[at : named[1]] in tables.states and text.endswith(("/", "-"), 0, at)):
+        return []  # in Fortaleza/CE, a state and not a code
+    return [_named(plain, at, named[1], *named[0], age)]
 
 
 def _rules(text: str, start: int, end: int) -> Norm | None:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from jurisner.citations.context import Context
+from jurisner.citations.courts import calls_itself_local
 from jurisner.citations.knowledge import Body, CaseClass, knowledge
 from jurisner.citations.references import HERE, PRECEDENT, Precedent, Resolved
 
@@ -94,7 +95,10 @@ def _from_passage(precedent: Precedent, bounds: Bounds, context: Context) -> str
     if precedent.series == "sumula.vinculante":
         return "stf" if precedent.court in (None, HERE, "stf") else None
     if precedent.court == HERE:
-        return context.court.word if context.court else None
+        # A high court quotes lower ones, whose "this court" is not the document's.
+        is_local = calls_itself_local(context.plain.text, precedent.start, precedent.end + _REACH)
+        here = context.court
+        return here.word if here and (here.is_local or not is_local) else None
     if precedent.court or precedent.series == "cnj":
         return precedent.court
     if precedent.case_class:

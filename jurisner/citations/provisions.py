@@ -39,7 +39,8 @@ _TOKEN = re.compile(
     r'|(?P<caput>"?(?:caput|cabeca)\b"?)'
     r"|(?P<aside>(?:e )?(?:seguintes|segs?\b\.?|ss\b\.?)|in fine|(?:primeira|segunda|ultima|\dº) "
     r"(?:parte|figura)|parte (?:final|inicial)"
-    r"|amb[oa]s\b|tod[oa]s\b|respectivamente|combinado\b(?! com)|seus?\b|suas?\b"
+    r"|amb[oa]s\b|tod[oa]s\b|(?:est[ae]s? )?(?:tambem|igualmente)\b|respectivamente"
+    r"|combinado\b(?! com)|seus?\b|suas?\b"
     r"|\((?:duas|tres|\d+) (?:vezes|x)\))"
     r"|(?P<article>art(?:igo)?s?(?:\b|(?=\d))\.?)"
     r"|(?P<paragraph>§(?: ?§|s\b)?|paragrafos?\b|par(?:ag)?\.)"

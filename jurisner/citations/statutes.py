@@ -12,6 +12,7 @@ _TO_PROVISIONS = re.compile(
 )
 _TO_MORE_ARTICLES = re.compile(r"(?:[,;]? (?:e|c/c)|[,;]) (?:(?:d|n|a)?os? )?(?=\d)")
 _BEFORE_NORM = re.compile(r"[(-] ?|(?:propri[oa]|noss[oa]|entao vigente|entao) ")
+_OPENS_A_SENTENCE = re.compile(r"[ .-]{1,3}[AO][Ss]? ")
 
 
 def read_statutes(plain: Plain, at: int, *, latest_year: int) -> tuple[list[Statute], int]:
@@ -37,7 +38,9 @@ def read_statutes(plain: Plain, at: int, *, latest_year: int) -> tuple[list[Stat
         listed = read_provisions(plain, at, after_articles=bool(statutes))
         gap = _BEFORE_NORM.match(text, listed.next_word)
         links = ("of",) if statutes else ("of", "")
-        if listed.provisions and listed.link in links:
+        # In "Art. 2º A Lei nº 6.015 passa a vigorar", the article is another law's.
+        is_heading = _OPENS_A_SENTENCE.fullmatch(plain.cased, listed.end, listed.next_word)
+        if listed.provisions and listed.link in links and not is_heading:
             norms = read_norms(
                 plain, gap.end() if gap else listed.next_word, latest_year=latest_year
             )

@@ -224,3 +224,24 @@ Veja o Acórdão 946/2013-Plenário. | TCU | | caso:tcu:acordao.plenario:946/201
 )
 def test_the_document_fills_in_what_a_citation_leaves_out(text, court, date, expected):
     assert keys_in(text, court, date) == expand(expected)
+
+
+def test_also_does_not_part_provisions_from_their_norm():
+    assert keys_in("art. 14, §§ 3º e 4º, também do CDC") == expand("CDC!art14_par3 !art14_par4")
+
+
+@pytest.mark.parametrize("heading", ["Art. 2º A", "Art. 12. A", "Art. 2º - A", "§ 1º A"])
+def test_the_heading_of_an_article_is_not_of_the_law_that_it_amends(heading):
+    assert keys_in(f"{heading} Lei nº 8.666/93 passa a vigorar") == expand("LIC")
+
+
+def test_a_state_is_not_a_code():
+    assert keys_in("Fortaleza/CE, art. 5º") == []
+    assert keys_in("CE, art. 5º") == expand("F:lei:1965;4737!art5")
+
+
+def test_a_quoted_court_of_appeal_is_not_the_high_court_that_quotes_it():
+    text = "Súmulas 44 e 45 deste Tribunal de Justiça"
+    assert keys_in(text, "STJ") == []
+    assert keys_in(text, "TJPR") == ["sumula:tjpr:44", "sumula:tjpr:45"]
+    assert keys_in("Súmula 44 deste Superior Tribunal de Justiça", "STJ") == ["sumula:stj:44"]

@@ -27,6 +27,7 @@ def test_demo(tmp_path, store):
     done = cli("demo", cwd=tmp_path)
     assert done.returncode == 0
     assert "12 processed" in done.stdout
+    assert "bigquery" not in done.stderr
     assert "«Helena Quaresma Tavolari»" in done.stdout
     assert "real documents" in cli("demo", "--store", store).stderr
 
