@@ -22,7 +22,7 @@ _ADAPTATION = {
     "options",
     ADAPTATION_TRAINING,
     shared.TRAINING,
-    without=("swap_share", "outside_weight", "select"),
+    without=("swap_share", "capitals_share", "outside_weight", "select"),
 )
 @option_group("adaptation", AdaptationOptions(), _ADAPTATION)
 @with_fields

@@ -15,7 +15,8 @@ SOME_INPUTS_FAILED = 3
 
 Device = Annotated[Literal["auto", "cpu", "cuda"], Option(help="auto takes a GPU if one is there.")]
 Workers = Annotated[
-    int | None, Option(min=1, help="Cores that run the model on the CPU.  [default: all]")
+    int | None,
+    Option(min=1, help="Cores that run the model, or that feed the GPU.  [default: all]"),
 ]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 

@@ -12,18 +12,29 @@ from jurisner.training.options import STUDENT_TRAINING, StudentOptions, Training
 _STUDENT = {
     "base": Annotated[str, Option(help="The BERT to start from, or an earlier student.")],
     "layers": Annotated[int, Option(min=1, help="The student's layers.")],
+    "feed_forward": Annotated[
+        int | None, Option(min=1, help="Units in each feed-forward block.  [default: the base's]")
+    ],
     "vocabulary": Annotated[int, Option(min=100, help="Pieces to learn.")],
     "adapt_words": Annotated[
         int, Option(min=0, help="Words to study by masked language modelling first.")
     ],
     "words": Annotated[int, Option(min=1, help="Words for the teacher to label.")],
+    "arbiter": Annotated[
+        str | None, Option(help="A slow, strong teacher, for the most doubtful passages only.")
+    ],
+    "arbiter_share": Annotated[
+        float, Option(min=0, max=1, help="Share of the passages that the arbiter labels.")
+    ],
     "gold_repeats": Annotated[
         int, Option(min=0, help="Times that the gold data appears in an epoch.")
     ],
 }
 
 
-@option_group("options", STUDENT_TRAINING, shared.TRAINING, without=("freeze_embeddings",))
+@option_group(
+    "options", STUDENT_TRAINING, shared.TRAINING, without=("freeze_embeddings", "freeze_layers")
+)
 @option_group("student", StudentOptions(), _STUDENT)
 @with_fields
 def distill(

@@ -29,12 +29,18 @@ TRAINING = {
     "swap_share": Annotated[
         float, Option(help="Share of entities swapped for others of their label in each epoch.")
     ],
+    "capitals_share": Annotated[
+        float, Option(help="Share of the text put in capitals in each epoch.")
+    ],
     "outside_weight": Annotated[float, Option(help="Weight of the tag O in the loss.")],
     "select": Annotated[
         Literal["exact", "overlap", "words"], Option(help="The dev score that chooses the epoch.")
     ],
     "freeze_embeddings": Annotated[
         bool, Option(help="Keep the word embeddings fixed: far faster with a large vocabulary.")
+    ],
+    "freeze_layers": Annotated[
+        int, Option(min=0, help="Keep this many of the lowest layers fixed, and the embeddings.")
     ],
     "mixed_precision": Annotated[bool, Option(help="Use 16 bits where the hardware has them.")],
     "seed": Annotated[int, Option(min=0, help="Seed of every random choice.")],

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, nullcontext
 from pathlib import Path
 
 from jurisner.citations.knowledge import grammar_fingerprint
@@ -62,11 +62,13 @@ def run(
     sharding = Sharding(shards, replicas)
     index = check_target(index or last_used.index, sharding, target)
     folder, model_place = open_model(model or last_used.model)
-    engine = Engine(beam_options, scratch=target.staging)
+    engine = Engine(beam_options, scratch=target.staging, device=device)
     tag_shard = TagShard(model_place, folder.fingerprint, grammar_fingerprint(), device, workers)
     report = RunReport(device=device, model=folder.fingerprint, index=index)
+    feeders = None
     if engine.is_local:  # otherwise only the workers need the device
-        report.device = tag_shard.recognizer().network.device
+        recognizer, feeders = tag_shard.load()
+        report.device = recognizer.network.device
         log.info("Tagging on %s with model %s.", report.device, folder.fingerprint)
 
     with (
@@ -74,6 +76,7 @@ def run(
         closing(Ledger(target)) as ledger,
         closing(reader),
         closing(engine),
+        closing(feeders) if feeders else nullcontext(),
         RunLog(target, report, started) as run_log,
     ):
         refresh_keys(writer, engine)

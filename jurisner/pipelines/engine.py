@@ -8,6 +8,7 @@ import json
 import threading
 import uuid
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
@@ -26,8 +27,8 @@ _POLL_SECONDS = 0.5
 
 
 class Engine:
-    def __init__(self, beam_options: Sequence[str], *, scratch: Path) -> None:
-        self._runner = Runner(beam_options)
+    def __init__(self, beam_options: Sequence[str], *, scratch: Path, device: str = "cpu") -> None:
+        self._runner = Runner(beam_options, device=device)
         self._scratch = scratch
         self._starting = threading.Lock()
         self.is_local = self._runner.is_local
@@ -41,9 +42,13 @@ class Engine:
         step: Callable[[Task], Summary],
         tasks: Sequence[Task],
         *,
+        at_once: Callable[[], int] = lambda: 1,
         on_progress: Callable[[float], None] = lambda share: None,
     ) -> list[Summary]:
-        """A summary for each task, in order. A runner may repeat a task, so steps must allow it."""
+        """A summary for each task, in order. A runner may repeat a task, so steps must allow it.
+
+        Each worker asks `at_once` how many tasks it may overlap, for a step that mostly waits.
+        """
         if not tasks:
             return []
         receipts = self._scratch / f"receipts-{uuid.uuid4().hex[:12]}"
@@ -55,8 +60,7 @@ class Engine:
             _ = (
                 pipeline
                 | "Tasks" >> beam.Create(list(enumerate(tasks)))
-                | name >> beam.Map(_attempt, step=step, receipts=str(receipts))
-                | "Summarise" >> beam.Map(_write_receipt, receipts=str(receipts))
+                | name >> beam.ParDo(_Attempts(step, at_once, str(receipts)))
             )
             with _polling(lambda: on_progress(len(list(receipts.glob("[0-9]*"))) / len(tasks))):
                 result = pipeline.run()
@@ -76,23 +80,54 @@ class Engine:
         return summaries
 
 
-def _attempt(
-    numbered: tuple[int, Task], *, step: Callable[[Task], Summary], receipts: str
-) -> tuple[str, Summary]:
-    number, task = numbered
-    # After one failure the rest would only wait for the same time-outs.
-    if (locate(receipts) / _FAILED).exists():
-        return "abandoned", {}
-    try:
-        return str(number), step(task)
-    except (JurisnerError, OSError) as error:
-        return _FAILED, {"error": str(error)}
+class _Attempts(beam.DoFn):  # type: ignore[misc]
+    """Leaves a receipt for each task."""
 
+    def __init__(
+        self, step: Callable[[Any], Summary], at_once: Callable[[], int], receipts: str
+    ) -> None:
+        super().__init__()
+        self._step = step
+        self._at_once = at_once
+        self._receipts = receipts
 
-def _write_receipt(named: tuple[str, Summary], *, receipts: str) -> None:
-    name, summary = named
-    with replacing(locate(receipts) / name) as partial:
-        partial.write_text(json.dumps(summary))
+    def start_bundle(self) -> None:
+        self._room = self._at_once()
+        self._pool = ThreadPoolExecutor(self._room)
+        self._running: set[Future[None]] = set()
+
+    def process(self, numbered: tuple[int, Any]) -> None:
+        if self._room == 1:  # on this thread, which Ctrl-C can reach
+            self._attempt(*numbered)
+        else:
+            self._wait_for_fewer_than(self._room)
+            self._running.add(self._pool.submit(self._attempt, *numbered))
+
+    def finish_bundle(self) -> None:
+        self._wait_for_fewer_than(1)
+        self._pool.shutdown()
+
+    def _wait_for_fewer_than(self, count: int) -> None:
+        try:
+            while len(self._running) >= count:
+                finished, self._running = wait(self._running, return_when=FIRST_COMPLETED)
+                for attempt in finished:
+                    attempt.result()
+        except BaseException:
+            self._pool.shutdown()  # nothing may write once the run has let go of the store
+            raise
+
+    def _attempt(self, number: int, task: object) -> None:
+        receipts = locate(self._receipts)
+        # After one failure the rest would only wait for the same time-outs.
+        if (receipts / _FAILED).exists():
+            return
+        try:
+            name, summary = str(number), self._step(task)
+        except (JurisnerError, OSError) as error:
+            name, summary = _FAILED, {"error": str(error)}
+        with replacing(receipts / name) as partial:
+            partial.write_text(json.dumps(summary))
 
 
 def _read_receipts(name: str, receipts: Path, count: int) -> list[Summary]:

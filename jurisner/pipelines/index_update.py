@@ -15,6 +15,9 @@ from jurisner.store.changes import Slice, changed_slices, deleted_ids
 from jurisner.store.rows import documents_of
 from jurisner.store.writer import StoreWriter
 
+# So that one request is prepared while the server works on the others.
+REQUESTS_AT_ONCE = 3
+
 
 class IndexUpdater:
     def __init__(
@@ -76,7 +79,7 @@ class IndexUpdater:
         step = IndexSlice(index.target, level.show_cpf)
         if is_url(index.target):
             index.write([], deleted=deleted)
-            self._engine.run("Index", step, slices)
+            self._engine.run("Index", step, slices, at_once=lambda: REQUESTS_AT_ONCE)
         else:
             index.write(chain.from_iterable(map(step.entries, slices)), deleted=deleted)
         index.publish(level)

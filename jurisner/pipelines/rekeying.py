@@ -9,8 +9,8 @@ import pyarrow as pa
 
 from jurisner.citations.knowledge import grammar_fingerprint
 from jurisner.citations.resolving import resolve
-from jurisner.errors import JurisnerError
 from jurisner.pipelines.engine import Engine, Summary
+from jurisner.pipelines.shards import require_grammar
 from jurisner.progress import progress
 from jurisner.store.changes import Slice, changed_slices
 from jurisner.store.layout import FORMAT
@@ -43,14 +43,6 @@ def refresh_keys(writer: StoreWriter, engine: Engine) -> None:
 
 def _grammars(file: Path) -> set[str | None]:
     return set(read_table(file, ["grammar"])[0].unique().to_pylist())
-
-
-def require_grammar(fingerprint: str) -> None:
-    if grammar_fingerprint() != fingerprint:
-        raise JurisnerError(
-            "A worker has other citation tables or another release than the driver. "
-            "Give every worker the same package and JURISNER_TABLES."
-        )
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from apache_beam.runners.runner import create_runner
 
 import jurisner
 from jurisner.errors import UsageError
+from jurisner.recognition.devices import usable_cores, wants_gpu
 
 _PACKAGE = Path(jurisner.__file__).parent
 _DASK = "apache_beam.runners.dask.dask_runner.DaskRunner"
@@ -26,7 +27,8 @@ _HANGING_MODES = ("multi_processing", "multi_threading")
 class Runner:
     """One for a whole run, which is many pipelines."""
 
-    def __init__(self, arguments: Sequence[str]) -> None:
+    def __init__(self, arguments: Sequence[str], *, device: str) -> None:
+        self._device = device
         self._arguments = list(arguments)
         self._resources = ExitStack()
         self._is_prepared = False
@@ -78,11 +80,13 @@ class Runner:
             client = distributed.Client(options.address, scheduler_file=options.scheduler_file)  # type: ignore[no-untyped-call]
             self._resources.enter_context(client).register_plugin(_installer(build_wheel(scratch)))
             return
+        on_gpu = wants_gpu(self._device)  # then one process owns the card
         # Beam would start a cluster for each pipeline, with a dashboard on every interface.
         cluster = distributed.LocalCluster(
             host="127.0.0.1",
             dashboard_address=None,
-            threads_per_worker=1,
+            n_workers=1 if on_gpu else None,
+            threads_per_worker=usable_cores() if on_gpu else 1,
             scheduler_kwargs={"dashboard_address": "127.0.0.1:0", "dashboard": False},
         )  # type: ignore[no-untyped-call]
         address = self._resources.enter_context(cluster).scheduler_address

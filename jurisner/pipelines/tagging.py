@@ -1,19 +1,19 @@
-"""The Beam step that reads a shard, tags it and writes its own staging file."""
+"""The Beam step that tags a shard, with the model that its process has loaded."""
 
-import uuid
+import threading
 from dataclasses import dataclass
 from functools import lru_cache
 
-from jurisner.citations.resolving import CITATION_LABELS, resolve
-from jurisner.documents import BY_MODEL
 from jurisner.errors import ModelError
 from jurisner.pipelines.engine import Summary
-from jurisner.pipelines.rekeying import require_grammar
+from jurisner.pipelines.feeders import Feeders
+from jurisner.pipelines.shards import tag_shard
+from jurisner.recognition.devices import usable_cores, wants_gpu
 from jurisner.recognition.model_folder import ModelFolder
 from jurisner.recognition.recognizer import Recognizer
 from jurisner.recognition.session import load_recognizer
-from jurisner.store.parquet_files import read_table, write_shard
-from jurisner.store.rows import documents_of, mention_rows, with_columns
+
+_LOADING = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -25,46 +25,22 @@ class TagShard:
     workers: int | None
 
     def __call__(self, shard: str) -> Summary:
-        require_grammar(self.grammar)
-        recognizer = self.recognizer()
-        table = read_table(shard)
-        documents = list(documents_of(table))
-        untagged = [
-            row for row, is_new in enumerate(table["mentions"].is_null().to_pylist()) if is_new
-        ]
-        to_tag = set(untagged)
-        results = recognizer.tag_documents(documents[row] for row in untagged)
-        # Rows that need no model get keys again too: their court or date has changed.
-        keyed = [
-            resolve(next(results) if row in to_tag else document, recognizer.decoder.labels)
-            for row, document in enumerate(documents)
-        ]
-        mentions = [mention_rows(document.mentions) for document in keyed]
-        table = with_columns(table, mentions=mentions, grammar=[self.grammar] * len(table))
-        citations = [
-            bool(mention.keys)
-            for document in keyed
-            for mention in document.mentions
-            if mention.label in CITATION_LABELS and mention.origin == BY_MODEL
-        ]
+        recognizer, feeders = self.load()
+        if feeders:
+            return feeders.tag(shard, self.grammar)
+        return tag_shard(shard, recognizer, self.grammar)
 
-        # Unique to the attempt, since a runner may run two at once.
-        target = f"{shard}.{uuid.uuid4().hex}.tagged"
-        write_shard(table, target)
-        return {
-            "file": target,
-            "words": sum(len(documents[row].text.split()) for row in untagged),
-            "citations": len(citations),
-            "resolved": sum(citations),
-            "device": recognizer.network.device,
-        }
+    def at_once(self) -> int:
+        """On the CPU, one shard keeps every core busy with the model."""
+        return (self.workers or usable_cores()) if wants_gpu(self.device) else 1
 
-    def recognizer(self) -> Recognizer:
-        return _load_once(self)
+    def load(self) -> tuple[Recognizer, Feeders | None]:
+        with _LOADING:  # or each of a worker's threads would put a model on the card
+            return _load_once(self, self.at_once())
 
 
 @lru_cache(maxsize=1)
-def _load_once(step: TagShard) -> Recognizer:
+def _load_once(step: TagShard, at_once: int) -> tuple[Recognizer, Feeders | None]:
     """One for each process, kept from wave to wave."""
     folder = ModelFolder.open(step.model)
     if folder.fingerprint != step.fingerprint:
@@ -72,4 +48,5 @@ def _load_once(step: TagShard) -> Recognizer:
             f"A worker found model {folder.fingerprint} at {folder.path}, but the run uses "
             f"{step.fingerprint}. Give every worker the same package and model."
         )
-    return load_recognizer(folder, device=step.device, workers=step.workers)
+    recognizer = load_recognizer(folder, device=step.device, workers=step.workers)
+    return recognizer, Feeders(recognizer, folder, count=at_once) if at_once > 1 else None

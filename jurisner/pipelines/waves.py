@@ -63,7 +63,11 @@ class WaveWork:
             nonlocal wave_characters, committed, indexing
             began, wave = time.monotonic(), self.planner.take_wave()
             summaries = self.engine.run(
-                "Tag", self.tag_shard, wave.shards, on_progress=show_share_of_wave
+                "Tag",
+                self.tag_shard,
+                wave.shards,
+                at_once=self.tag_shard.at_once,
+                on_progress=show_share_of_wave,
             )
             fitting = int(wave.size * pace.seconds / max(time.monotonic() - began, 1e-3))
             wave_characters = min(max(fitting, pace.least_characters), pace.most_characters)

@@ -21,9 +21,7 @@ def resolve_device(device: str) -> str:
     """`cpu` or `cuda`. `auto` takes a GPU that is there, working or not, so a broken one shows."""
     if device not in DEVICES:
         raise UsageError(f"There is no device {device!r}. Use one of: {', '.join(DEVICES)}.")
-    if device == "cpu":
-        return "cpu"
-    if gpu_present():
+    if wants_gpu(device):
         return "cuda"
     if device == "cuda":
         raise DeviceError(
@@ -31,6 +29,10 @@ def resolve_device(device: str) -> str:
             "Check `nvidia-smi` and CUDA_VISIBLE_DEVICES, or use --device cpu."
         )
     return "cpu"
+
+
+def wants_gpu(device: str) -> bool:
+    return device != "cpu" and gpu_present()
 
 
 def gpu_present() -> bool:

@@ -2,15 +2,13 @@
 
 import contextlib
 import importlib
-import os
-import pickle
-import subprocess
 import sys
 import threading
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
+from jurisner.child_processes import GONE, Channel, Child
 from jurisner.errors import InputError
 from jurisner.sources import limits
 
@@ -21,14 +19,12 @@ class ParserProcess:
     """Started at first use, and again after it dies. It ends when its pipe closes."""
 
     def __init__(self) -> None:
-        self._process: subprocess.Popen[bytes] | None = None
+        self._child: Child | None = None
 
     def close(self) -> None:
-        if process := self._process:
-            self._process = None
-            process.kill()
-            with contextlib.suppress(OSError), process:
-                pass
+        if child := self._child:
+            self._child = None
+            child.close()
 
     def call(self, parser: str, *arguments: object) -> Iterator[Any]:
         """What `module:function` returns, or each thing that it yields."""
@@ -46,22 +42,14 @@ class ParserProcess:
             raise InputError(value)
 
     def _exchange(self, request: object) -> tuple[str, Any]:
-        self._process = process = self._process or subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,  # a parser's complaints may quote the document
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"},
-        )
-        assert process.stdin and process.stdout
-        alarm = threading.Timer(limits.PARSER_SECONDS, process.kill)
+        self._child = child = self._child or Child(__name__)
+        alarm = threading.Timer(limits.PARSER_SECONDS, child.process.kill)
         alarm.start()
         try:
             if request:
-                pickle.dump(request, process.stdin)
-                process.stdin.flush()
-            reply: tuple[str, Any] = pickle.load(process.stdout)
-        except (EOFError, OSError, pickle.UnpicklingError):
+                child.send(request)
+            reply: tuple[str, Any] = child.receive()
+        except GONE:
             if alarm.finished.wait(0.05):
                 raise InputError(
                     f"its parser hung for {limits.PARSER_SECONDS:g} s; save it again"
@@ -95,13 +83,11 @@ def _serve() -> None:
 
         with contextlib.suppress(ValueError):  # a lower limit is already set
             resource.setrlimit(resource.RLIMIT_DATA, (limits.PARSER_BYTES, limits.PARSER_BYTES))
-    replies = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # or a library that prints would garble the replies
+    parent = Channel.to_parent()
     with contextlib.suppress(EOFError):
         while True:
-            for reply in _replies(*pickle.load(sys.stdin.buffer)):
-                pickle.dump(reply, replies)
-                replies.flush()
+            for reply in _replies(*parent.receive()):
+                parent.send(reply)
 
 
 if __name__ == "__main__":

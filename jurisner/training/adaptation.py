@@ -30,7 +30,7 @@ def adapt(
 ) -> TrainingRecord:
     """Leave in `out` a checkpoint that `train` and `distill` take as their base."""
     adaptation = adaptation or AdaptationOptions()
-    if adaptation.new_words and options.freeze_embeddings:
+    if adaptation.new_words and (options.freeze_embeddings or options.freeze_layers):
         raise UsageError("New words cannot be learnt with frozen embeddings. Choose one.")
     torch.manual_seed(options.seed)
     if base == ELMO and not Path(base).exists():

@@ -56,6 +56,22 @@ class Checkpoint:
             overlap=min(self.settings.overlap if self.is_baseline else 32, window // 4),
         )
 
+    def freeze(self, *, embeddings: bool, layers: int) -> None:
+        self.model.get_input_embeddings().requires_grad_(not embeddings)
+        if not layers:
+            return
+        base = self.model.base_model
+        stack = next((m for m in base.modules() if isinstance(m, torch.nn.ModuleList)), [])
+        if self.is_baseline or not 0 < layers < len(stack):
+            raise UsageError(
+                f"--freeze-layers is {layers}. It must be below the number of transformer layers, "
+                f"which is {0 if self.is_baseline else len(stack)} in this model."
+            )
+        frozen = torch.nn.ModuleList([base.embeddings, *stack[:layers]]).requires_grad_(False)
+        for module in frozen.modules():
+            if isinstance(module, torch.nn.Dropout):
+                module.p = 0.0  # slow on a CPU, and these layers have nothing to regularise
+
     def recognizer(self, *, mixed_precision: bool = False) -> Recognizer:
         network = TorchNetwork(self.model, mixed_precision=mixed_precision)
         return Recognizer(network, self.plain_tokenizer(), self.tags, self.settings)

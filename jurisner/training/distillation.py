@@ -1,7 +1,6 @@
 """Teach a small BERT from a teacher's output on unlabelled rulings, plus the gold data."""
 
 import copy
-import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -16,14 +15,13 @@ from jurisner.documents import text_hash
 from jurisner.errors import InputError, UsageError
 from jurisner.files import replacing
 from jurisner.recognition.decoding import bio_tags, labels_of
-from jurisner.recognition.pieces import Batch, Case
-from jurisner.recognition.words import split_words
+from jurisner.recognition.pieces import Batch
 from jurisner.sources.field_names import FieldChoices
 from jurisner.training.adaptation import learn_language
 from jurisner.training.checkpoints import Checkpoint, load_checkpoint, public_name
 from jurisner.training.corpora import labels_in, read_corpora, read_corpus
-from jurisner.training.lessons import Lesson
 from jurisner.training.loop import Trainer, TrainingRecord
+from jurisner.training.narrowing import narrow
 from jurisner.training.options import (
     STUDENT_TRAINING,
     AdaptationOptions,
@@ -33,11 +31,11 @@ from jurisner.training.options import (
 from jurisner.training.passages import choose_passages
 from jurisner.training.student import build_student, count_words, learn_vocabulary
 from jurisner.training.tagging_course import TaggingCourse
-from jurisner.training.teacher_labels import label_passages
+from jurisner.training.teacher_labels import consult
 from jurisner.training.unlabelled import unlabelled_texts
 
 _MASKED_SHARE = 0.06
-_CAPITALISED_SHARE = 0.1
+_NARROWING_PASSAGES = 100
 # A short adaptation of a small model can take more masks and a higher rate than BERT's.
 _GUESSED_SHARE = 0.25
 _ADAPTATION_RATE = 6e-4
@@ -64,7 +62,9 @@ def distill(
     cache = cache or out / "cache"
     (gold, gold_names), dev_examples = read_corpora(train), read_corpus(dev)
     names = [teacher] if isinstance(teacher, str) else teacher
-    masters = [load_checkpoint(name, device=options.device) for name in names]
+    teachers = [load_checkpoint(name, device=options.device) for name in names]
+    arbiter = load_checkpoint(student.arbiter, device=options.device) if student.arbiter else None
+    masters = [*teachers, arbiter] if arbiter else teachers
     labels = labels_of(masters[0].tags)
     if any(labels_of(master.tags) != labels for master in masters):
         raise UsageError("The teachers have different labels. Train them on the same corpus.")
@@ -86,6 +86,9 @@ def distill(
         vocabulary = _vocabulary(texts, student.vocabulary, cache)
         pupil = build_student(pupil, vocabulary, count_words(texts), layers=student.layers)
     pupil.set_window(options.window)
+    if student.feed_forward:
+        sample = passages[:: max(1, len(passages) // _NARROWING_PASSAGES)]
+        narrow(pupil, sample, width=student.feed_forward)
     if student.adapt_words:
         pupil = _adapted(pupil, rulings(), student=student, out=out / "adapted", options=options)
     step = {
@@ -97,18 +100,15 @@ def distill(
     steps = [*(earlier for master in masters for earlier in master.history), *pupil.history, step]
     pupil.history = [each for at, each in enumerate(steps) if each not in steps[:at]]
 
-    opinions = [
-        label_passages(
-            master.recognizer(mixed_precision=options.mixed_precision),
-            passages,
-            teacher_digest=_digest(master),
-            cache=cache,
-        )
-        for master in masters
-    ]
-    targets = [np.mean(rows, axis=0) for rows in zip(*opinions, strict=True)]
-    del masters, opinions
-    encoder = pupil.encoder()
+    taught = consult(
+        teachers,
+        passages,
+        arbiter=arbiter,
+        arbiter_share=student.arbiter_share,
+        cache=cache,
+        mixed_precision=options.mixed_precision,
+    )
+    del masters, teachers, arbiter
     course = TaggingCourse(
         pupil,
         gold * student.gold_repeats,
@@ -116,8 +116,8 @@ def distill(
         dev_file=dev,
         out=out,
         options=options,
-        taught=list(map(Lesson, (encoder.encode(split_words(p)) for p in passages), targets)),
-        augment=partial(_disguise, mask_id=pupil.tokenizer.mask_token_id),
+        taught=taught,
+        augment=partial(_hide_pieces, mask_id=pupil.tokenizer.mask_token_id),
     )
     return Trainer(course, out=out, options=options).run()
 
@@ -155,20 +155,8 @@ def _vocabulary(texts: list[str], size: int, cache: Path) -> Tokenizer:
     return Tokenizer.from_file(str(path))
 
 
-def _digest(checkpoint: Checkpoint) -> str:
-    digest = hashlib.sha256(repr((checkpoint.tags, checkpoint.settings)).encode())
-    for weights in checkpoint.model.parameters():
-        digest.update(weights.detach().cpu().contiguous().numpy().data)
-    return digest.hexdigest()
-
-
-def _disguise(batch: Batch, random: np.random.Generator, *, mask_id: int) -> None:
-    """Hide some pieces and put some stretches in capitals, so that context must carry the label."""
-    rows, width = batch.input_ids.shape
-    columns = np.arange(width)
+def _hide_pieces(batch: Batch, random: np.random.Generator, *, mask_id: int) -> None:
+    """So that context must carry the label."""
+    columns = np.arange(batch.input_ids.shape[1])
     content = (columns > 0) & (columns < batch.attention_mask.sum(axis=1, keepdims=True) - 1)
-    batch.input_ids[content & (random.random((rows, width)) < _MASKED_SHARE)] = mask_id
-    start = random.integers(-width // 2, width // 2, (rows, 1))
-    stretch = (columns >= start) & (columns < start + width)
-    chosen = random.random((rows, 1)) < _CAPITALISED_SHARE
-    batch.token_type_ids[chosen & stretch & (batch.token_type_ids != Case.NONE)] = Case.UPPER
+    batch.input_ids[content & (random.random(content.shape) < _MASKED_SHARE)] = mask_id

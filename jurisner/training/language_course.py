@@ -48,7 +48,7 @@ class LanguageCourse:
         self._options = options
         self._encoder: PieceEncoder = checkpoint.encoder()
         network = checkpoint.model
-        network.get_input_embeddings().requires_grad_(not options.freeze_embeddings)
+        checkpoint.freeze(embeddings=options.freeze_embeddings, layers=options.freeze_layers)
         self._follows_head = torch.nn.Linear(
             getattr(network.config, "hidden_size", 1), 2, device=network.device
         )

@@ -10,11 +10,19 @@ from jurisner.recognition.pieces import Batch, PieceEncoder, Pieces
 from jurisner.recognition.words import split_words
 from jurisner.training.corpora import Example
 
+_STRETCH_WORDS = 400
+
+
+@dataclass(frozen=True, slots=True)
+class Labelled:
+    """A text and, for each word, a probability for every BIO tag."""
+
+    text: str
+    targets: NDArray[np.float16]
+
 
 @dataclass(frozen=True, slots=True)
 class Lesson:
-    """A text's pieces and, for each word, a probability for every BIO tag."""
-
     pieces: Pieces
     targets: NDArray[np.float16]
 
@@ -26,7 +34,7 @@ class Excerpt:
     end: int
 
 
-def gold_lesson(example: Example, encoder: PieceEncoder, labels: Sequence[str]) -> Lesson:
+def gold_labels(example: Example, labels: Sequence[str]) -> Labelled:
     words = split_words(example.text)
     tags = np.zeros(len(words), np.int64)
     for span in example.spans:
@@ -35,7 +43,20 @@ def gold_lesson(example: Example, encoder: PieceEncoder, labels: Sequence[str]) 
         if first < after:
             tags[first] = 2 * labels.index(span.label) + 1
             tags[first + 1 : after] = tags[first] + 1
-    return Lesson(encoder.encode(words), np.eye(2 * len(labels) + 1, dtype=np.float16)[tags])
+    return Labelled(example.text, np.eye(2 * len(labels) + 1, dtype=np.float16)[tags])
+
+
+def lesson_of(
+    labelled: Labelled, encoder: PieceEncoder, *, capitals: float, random: np.random.Generator
+) -> Lesson:
+    """`capitals` is the share of the text, in long stretches, that is put in capitals."""
+    words = split_words(labelled.text)
+    if capitals:
+        for start in range(-int(random.integers(_STRETCH_WORDS)), len(words), _STRETCH_WORDS):
+            if random.random() < capitals:
+                stretch = slice(max(start, 0), start + _STRETCH_WORDS)
+                words.texts[stretch] = map(str.upper, words.texts[stretch])
+    return Lesson(encoder.encode(words), labelled.targets)
 
 
 def cut_excerpts(

@@ -19,8 +19,12 @@ class TrainingOptions:
     window: int | None = None
     """Pieces in a window; by default the base model's own, or 256."""
     freeze_embeddings: bool = False
+    freeze_layers: int = 0
+    """Lowest layers that stay as they are, with the embeddings. Half saves a third of the time."""
     swap_share: float = 0.0
     """Share of the gold entities that each epoch swaps for others of their label."""
+    capitals_share: float = 0.0
+    """Share of the text that each epoch puts in capitals."""
     outside_weight: float = 1.0
     """Weight of the tag O in the loss. Below 1 it favours rare entities."""
     select: str = "exact"
@@ -42,8 +46,9 @@ class TrainingOptions:
                 raise UsageError(f"{name} is {getattr(self, name)}. It must be above zero.")
         if self.select not in ("exact", "overlap", "words"):
             raise UsageError(f"select is {self.select!r}. Use exact, overlap or words.")
-        if not 0 <= self.swap_share <= 1:
-            raise UsageError(f"swap_share is {self.swap_share}. It must be from 0 to 1.")
+        for name in ("swap_share", "capitals_share"):
+            if not 0 <= getattr(self, name) <= 1:
+                raise UsageError(f"{name} is {getattr(self, name)}. It must be from 0 to 1.")
 
     @property
     def peak_rate(self) -> float:
@@ -76,7 +81,7 @@ class AdaptationOptions:
 
 
 STUDENT_TRAINING = TrainingOptions(
-    epochs=5, learning_rate=4e-4, batch_size=64, batch_pieces=3072, window=192
+    epochs=5, learning_rate=4e-4, batch_size=64, batch_pieces=3072, window=192, capitals_share=0.25
 )
 
 
@@ -85,9 +90,14 @@ class StudentOptions:
     base: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
     """The BERT whose layers and embeddings the student starts from, or an earlier student."""
     layers: int = 6
+    feed_forward: int | None = None
+    """Units in each feed-forward block; by default the base's."""
     vocabulary: int = 20_000
     words: int = 2_000_000
     """How much unlabelled text the teacher labels."""
+    arbiter: str | None = None
+    """A slow, strong teacher, for only the passages that leave the others most in doubt."""
+    arbiter_share: float = 0.3
     adapt_words: int = 0
     """How much unlabelled text the student studies by masked language modelling first."""
     gold_repeats: int = 2

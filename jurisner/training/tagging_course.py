@@ -8,13 +8,14 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from jurisner.documents import text_hash
 from jurisner.errors import CollapseError
 from jurisner.progress import log
 from jurisner.recognition.pieces import Batch
 from jurisner.recognition.windows import batch_by_length
 from jurisner.training.checkpoints import Checkpoint, autocast, inputs_of, logits_of
 from jurisner.training.corpora import Example
-from jurisner.training.lessons import Excerpt, Lesson, cut_excerpts, gold_lesson, stack
+from jurisner.training.lessons import Excerpt, Labelled, cut_excerpts, gold_labels, lesson_of, stack
 from jurisner.training.loop import TrainingRecord
 from jurisner.training.options import TrainingOptions
 from jurisner.training.scoring import MEASURES, predict
@@ -39,11 +40,11 @@ class TaggingCourse:
         dev_file: Path,
         out: Path,
         options: TrainingOptions,
-        taught: Sequence[Lesson] = (),
+        taught: Sequence[Labelled] = (),
         augment: Augment | None = None,
     ) -> None:
         self.model = checkpoint.model
-        self.model.get_input_embeddings().requires_grad_(not options.freeze_embeddings)
+        checkpoint.freeze(embeddings=options.freeze_embeddings, layers=options.freeze_layers)
         self._checkpoint = checkpoint
         self._gold = gold
         self._taught = taught
@@ -56,8 +57,8 @@ class TaggingCourse:
         self._recognizer = checkpoint.recognizer(mixed_precision=options.mixed_precision)
         self._steps = lru_cache(1)(self._plan_epoch)
         digest = hashlib.sha256(repr((checkpoint.history, gold, dev)).encode())
-        for lesson in taught:
-            digest.update(lesson.pieces.rows.tobytes() + lesson.targets.tobytes())
+        for passage in taught:
+            digest.update(text_hash(passage.text).encode() + passage.targets.tobytes())
         self.digest = digest.hexdigest()
 
     def step_count(self, epoch: int) -> int:
@@ -111,9 +112,13 @@ class TaggingCourse:
         options, settings = self._options, self._checkpoint.settings
         encoder, labels = self._recognizer.encoder, self._recognizer.decoder.labels
         random = np.random.default_rng([options.seed, epoch])
-        gold = [gold_lesson(self._swapper.swap(e, random), encoder, labels) for e in self._gold]
+        gold = [gold_labels(self._swapper.swap(e, random), labels) for e in self._gold]
+        lessons = (
+            lesson_of(each, encoder, capitals=options.capitals_share, random=random)
+            for each in (*self._taught, *gold)
+        )
         excerpts = cut_excerpts(
-            [lesson for lesson in (*self._taught, *gold) if len(lesson.pieces)],
+            [lesson for lesson in lessons if len(lesson.pieces)],
             size=settings.window - encoder.special_count,
             overlap=settings.overlap,
             random=random,

@@ -9,13 +9,15 @@ from hypothesis import strategies as st
 
 from jurisner.errors import ModelError, UsageError
 from jurisner.recognition.recognizer import Recognizer
+from jurisner.recognition.words import split_words
 from jurisner.training import loop, tagging_course, teacher_labels
 from jurisner.training.checkpoints import load_checkpoint
 from jurisner.training.corpora import Example, Span
 from jurisner.training.distillation import distill
 from jurisner.training.evaluation import evaluate
 from jurisner.training.finetune import train
-from jurisner.training.lessons import Excerpt, cut_excerpts, gold_lesson, stack
+from jurisner.training.lessons import Excerpt, cut_excerpts, gold_labels, lesson_of, stack
+from jurisner.training.narrowing import narrow
 from jurisner.training.options import StudentOptions
 from jurisner.training.passages import choose_passages
 from jurisner.training.swapping import EntitySwapper
@@ -49,7 +51,8 @@ def test_trains_and_scores_on_conll(toy, tmp_path):
 
 def test_only_first_pieces_are_labelled_and_windows_cover_all(toy):
     encoder = load_checkpoint(toy.checkpoint).recognizer().encoder
-    lesson = gold_lesson(Example("de maconha " * 100, (Span(3, 10, "X"),)), encoder, ["X"])
+    labelled = gold_labels(Example("de maconha " * 100, (Span(3, 10, "X"),)), ["X"])
+    lesson = lesson_of(labelled, encoder, capitals=0, random=None)
     _, targets = stack([Excerpt(lesson, 0, 4)], encoder)
     assert targets[0].tolist() == [[0] * 3, [1, 0, 0], [0, 1, 0], [0] * 3, [1, 0, 0], [0] * 3]
     for seed in range(20):
@@ -124,10 +127,69 @@ def test_a_student_adapts_first_and_can_go_on_learning(toy, tmp_path):
         return load_checkpoint(tmp_path / out)
 
     first = teach("first", base=str(toy.base), adapt_words=10_000)
-    second = teach("second", str(tmp_path / "first"), base=str(tmp_path / "first"))
+    second = teach(
+        "second",
+        str(tmp_path / "first"),
+        base=str(tmp_path / "first"),
+        feed_forward=96,
+        arbiter=str(toy.checkpoint),
+    )
+    assert second.model.config.intermediate_size == 96
     assert [step["step"] for step in second.history] == ["train", "adapt", "distill", "distill"]
     assert second.tokenizer.get_vocab() == first.tokenizer.get_vocab()
     assert second.history[-1]["dev_f1"] > 0.9
+
+
+def test_stretches_in_capitals_are_read_as_real_capitals_would_be(recognizer):
+    text, encoder = "Art. 5º da Lei nº 1, de Ana " * 3000, recognizer.encoder
+    plain, upper = (encoder.encode(split_words(t)).rows for t in (text, text.upper()))
+    labelled, random = gold_labels(Example(text, ()), ["X"]), np.random.default_rng(0)
+    assert (lesson_of(labelled, encoder, capitals=1, random=random).pieces.rows == upper).all()
+    some = lesson_of(labelled, encoder, capitals=0.3, random=random).pieces.rows
+    assert 0.15 < (some != plain).sum() / (upper != plain).sum() < 0.45
+
+
+def test_frozen_layers_stay_as_they_were(toy, tmp_path):
+    train_toy(toy, tmp_path / "out", epochs=1, freeze_layers=1)
+    before, after = (
+        load_checkpoint(folder, new_tags=["O", "B-X"]).model.bert.state_dict()
+        for folder in (toy.base, tmp_path / "out")
+    )
+    changed = {name[:15] for name in before if not torch.equal(before[name], after[name])}
+    assert changed == {"encoder.layer.1"}
+    with pytest.raises(UsageError, match="which is 2 in this model"):
+        train_toy(toy, tmp_path / "all", freeze_layers=2)
+
+
+def test_narrowing_drops_a_twin_unit_at_no_cost(toy, tmp_path):
+    student, texts = load_checkpoint(toy.checkpoint), [r["text"] for r in records(40, seed=7)]
+    for layer in student.model.bert.encoder.layer:
+        for values in layer.intermediate.dense.parameters():
+            values.data[64:] = values.data[:64]
+    expected = np.concatenate(list(student.recognizer().word_probabilities(texts)))
+    narrow(student, texts, width=64)
+    student.save(tmp_path)
+    narrowed = load_checkpoint(tmp_path)
+    assert narrowed.model.bert.encoder.layer[0].output.dense.weight.shape == (48, 64)
+    found = np.concatenate(list(narrowed.recognizer().word_probabilities(texts)))
+    assert np.abs(found - expected).max() < 0.01
+    with pytest.raises(UsageError, match="at most the base's 64"):
+        narrow(narrowed, texts, width=65)
+
+
+def test_the_arbiter_is_asked_only_about_the_most_doubtful_passages(toy, tmp_path):
+    teacher = load_checkpoint(toy.checkpoint)
+    arbiter = load_checkpoint(toy.base, new_tags=teacher.tags)
+    passages = ["o recurso foi negado .", "Prado base Leal pasta xyz Ana Ana", "o pedido ."]
+    alone, helped = (
+        teacher_labels.consult(
+            [teacher], passages, arbiter=a, arbiter_share=0.3, cache=tmp_path, mixed_precision=False
+        )
+        for a in (None, arbiter)
+    )
+    same = [np.array_equal(a.targets, b.targets) for a, b in zip(alone, helped, strict=True)]
+    assert same == [True, False, True]
+    assert np.allclose(helped[1].targets.sum(axis=1), 1, atol=0.01)
 
 
 def test_curves_are_drawn(toy):
