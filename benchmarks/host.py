@@ -1,8 +1,8 @@
-"""All of `run --index none` but the model, which a recording of its output replaces.
+"""All of `run --index none` on a GPU but the model, which a recording of its output replaces.
 
 python -m benchmarks.host RULINGS...
 
-This is the rate at which the host could feed a GPU. Batches are of a GPU's size.
+This is the rate at which the host can feed a card. It includes starting the feeders.
 """
 
 import argparse
@@ -10,58 +10,67 @@ import os
 import tempfile
 import time
 from pathlib import Path
+from types import SimpleNamespace
+from unittest.mock import patch
+
+import numpy as np
 
 import jurisner
 from benchmarks.throughput import choose_rulings
-from jurisner.recognition.session import OnnxNetwork
+from jurisner.recognition import devices, session
+from jurisner.recognition.model_folder import ModelFolder
+from jurisner.recognition.pieces import Batch
 from tests.helpers import write_jsonl
 
 
-def windows_of(batch):
-    lengths = batch.attention_mask.sum(axis=1)
-    rows = zip(batch.input_ids, batch.token_type_ids, lengths, strict=True)
-    return [ids[:length].tobytes() + types[:length].tobytes() for ids, types, length in rows]
+class ReplayingSession:
+    """Runs the real model on each window that it has not seen before."""
+
+    def __init__(self):
+        self._network = session.OnnxNetwork(ModelFolder.open().graph("cpu"), device="cpu")
+        self._recording = {}
+
+    def get_inputs(self):
+        return [SimpleNamespace(name=name) for name in Batch.__slots__]
+
+    def run(self, outputs, inputs):
+        lengths = inputs["attention_mask"].sum(axis=1).tolist()
+        rows = [self._logits(inputs, row, length) for row, length in enumerate(lengths)]
+        logits = np.zeros((*inputs["input_ids"].shape, rows[0].shape[1]), np.float32)
+        for padded, row in zip(logits, rows, strict=True):
+            padded[: len(row)] = row
+        return [logits]
+
+    def _logits(self, inputs, row, length):
+        window = [inputs[name][row : row + 1, :length] for name in Batch.__slots__]
+        if (key := window[0].tobytes() + window[1].tobytes()) not in self._recording:
+            [self._recording[key]] = self._network(Batch(*window))
+        return self._recording[key]
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("inputs", nargs="+")
     parser.add_argument("--words", type=int, default=300_000)
-    parser.add_argument("--copies", type=int, default=5, help="of each ruling, under other ids")
+    parser.add_argument("--copies", type=int, default=25, help="of each ruling, under other ids")
     given = parser.parse_args()
-    texts = choose_rulings(given.inputs, given.words, seed=0)
-    real, recording = OnnxNetwork.__call__, {}
-
-    def record(network, batch):
-        logits = real(network, batch)
-        recording.update(zip(windows_of(batch), logits, strict=True))
-        return logits
-
-    def replay(network, batch):
-        network.batch_pieces, network.batch_rows = 32_768, 1024
-        return [recording[window] for window in windows_of(batch)]
-
-    with tempfile.TemporaryDirectory() as scratch:
-        work = Path(scratch)
-        OnnxNetwork.__call__ = record
-        jurisner.run(
-            write_jsonl(work / "once.jsonl", [{"text": t} for t in texts]),
-            store=work / "s",
-            index="none",
-            device="cpu",
-        )
-        OnnxNetwork.__call__ = replay
-        copies = ({"id": n, "text": text} for n, text in enumerate(texts * given.copies))
-        inputs, cores = write_jsonl(work / "in.jsonl", copies), sorted(os.sched_getaffinity(0))
-        for count in (1, 2):
+    texts, card = choose_rulings(given.inputs, given.words, seed=0), ReplayingSession()
+    cores = sorted(os.sched_getaffinity(0))
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        patch.object(devices, "gpu_present", lambda: True),
+        patch.object(session, "_cuda_session", lambda *_: card),
+    ):
+        for number, (count, copies) in enumerate([(1, 1), (1, given.copies), (2, given.copies)]):
             os.sched_setaffinity(0, cores[:count])
+            records = ({"id": n, "text": text} for n, text in enumerate(texts * copies))
+            rulings = write_jsonl(Path(scratch, f"{number}.jsonl"), records)
             began = time.perf_counter()
             report = jurisner.run(
-                inputs, store=work / str(count), index="none", device="cpu", workers=1
+                rulings, store=Path(scratch, str(number)), index="none", workers=count
             )
-            print(
-                f"{count} cores: {report.words / (time.perf_counter() - began):,.0f} words a second"
-            )
+            rate = report.words / (time.perf_counter() - began)
+            print(f"{count} cores: {rate:,.0f} words a second" if number else "Recorded.")
 
 
 if __name__ == "__main__":

@@ -18,6 +18,13 @@ from jurisner.sources.reader import Reader
 
 FULL_RULING_WORDS = range(1000, 20_000)
 EMENTA_WORDS = range(30, 400)
+# On LeNER-Br, as published by Bonifacio (2020).
+PEER_F1, BERTIMBAU_F1 = 88.81, 90.16
+PEER_NAMES = {
+    "openvino_int8": "OpenVINO int8",
+    "onnx_runtime_int8": "ONNX Runtime int8",
+    "transformers_pipeline": "transformers",
+}
 
 
 def choose_rulings(
@@ -55,6 +62,25 @@ def time_run(texts: list[str], scratch: Path, device: str) -> dict[str, float]:
     }
 
 
+def draw_chart(path: Path, ours: int, f1: float, theirs: dict[str, int]) -> None:
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(7, 3.2), layout="constrained")
+    axes = figure.subplots()
+    axes.scatter(theirs.values(), [PEER_F1] * len(theirs), c="gray", label="Multilingual BERT-base")
+    axes.scatter([ours], [f1], s=70, label="jurisner, whole process")
+    for at, (name, rate) in enumerate(theirs.items()):
+        lift = -16 if at % 2 else 8
+        axes.annotate(
+            PEER_NAMES[name], (rate, PEER_F1), (0, lift), textcoords="offset points", ha="center"
+        )
+    axes.axhline(BERTIMBAU_F1, c="gray", ls=":", label="BERTimbau base, not timed")
+    axes.set(xscale="log", xlabel="Words a second", ylabel="Micro F1, CoNLL test split")
+    axes.margins(0.2, 0.3)
+    figure.legend(loc="outside upper center", ncols=3, frameon=False, fontsize="small")
+    figure.savefig(path, dpi=120)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("inputs", nargs="+")
@@ -63,6 +89,7 @@ def main() -> None:
     parser.add_argument("--device", default="cpu", help="for jurisner; the peers use the CPU")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--ementas", action="store_true", help="short texts, not full rulings")
+    parser.add_argument("--chart", nargs=2, metavar=("PICTURE", "F1"), help="of F1 against speed")
     given = parser.parse_args()
     texts = choose_rulings(
         given.inputs, given.words, given.seed, EMENTA_WORDS if given.ementas else FULL_RULING_WORDS
@@ -74,8 +101,9 @@ def main() -> None:
         from benchmarks.peers import Peers
 
         peers = Peers(texts, Path(scratch), seconds=given.peer_seconds)
-        timers = (peers.openvino_int8, peers.onnx_runtime_int8, peers.transformers_pipeline)
-        theirs = {timer.__name__: round(timer()) for timer in timers}
+        theirs = {name: round(getattr(peers, name)()) for name in PEER_NAMES}
+    if given.chart:
+        draw_chart(Path(given.chart[0]), ours["words_per_second"], float(given.chart[1]), theirs)
     ratio = round(ours["words_per_second"] / max(theirs.values()), 2)
     result = {"cores": usable_cores(), "jurisner": ours, "peer_words_per_second": theirs}
     print(json.dumps(result | {"times_fastest_peer": ratio}, indent=2))

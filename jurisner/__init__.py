@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from jurisner.pipelines.reindexing import reindex as reindex
     from jurisner.recognition.session import load_recognizer as load_recognizer
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 # ONNX Runtime reports to its makers over the network unless this is set before it loads.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from jurisner.citations.courts import court_word, read_owner
 from jurisner.citations.knowledge import CaseClass, knowledge
-from jurisner.citations.numbers import MARK, digits, numbers_a_paragraph
+from jurisner.citations.numbers import COUNTED, MARK, digits, numbers_a_paragraph
 from jurisner.citations.phrases import any_of
 from jurisner.citations.plain import Plain
 from jurisner.citations.references import Precedent
@@ -28,7 +28,6 @@ _NEXT = re.compile(rf"(?:,? e|,|;) (?:d?[oa] )?{MARK}?{_NUMBER}")
 _IS_DATE = re.compile(r"\d\d?[./-]\d\d?[./-]\d{2,4}")
 _CHECK_DIGIT = re.compile(r"(\d{1,3}(?:\.\d{3})+|\d+)-\d")
 _STATE = re.compile(r"(?: ?(?P<slash>/) ?| ?- ?| )(?P<letters>[a-z]{2})\b")
-_COUNTS = re.compile(r" (?:dias|anos|meses|horas|de [a-z]+ de|d[oa] (?:cpc|lei|codigo))\b")
 _SHORTEST_NAME = 4
 _LONGEST_LIST = 40
 _PREFIX_REACH = 60
@@ -104,7 +103,7 @@ def read_cases(plain: Plain, at: int, *, any_case: bool) -> list[Precedent]:
 
 def _is_case_number(number: re.Match[str], text: str, case_class: CaseClass) -> bool:
     written = number["number"]
-    if _IS_DATE.fullmatch(written) or _COUNTS.match(text, number.end()):
+    if _IS_DATE.fullmatch(written) or COUNTED.match(text, number.end()):
         return False
     # A CNJ number, even a mistyped one or one that a line break has cut, is no class's number.
     if sum(map(str.isdigit, written)) >= _CNJ_DIGITS or _CNJ_TAIL.search(written):

@@ -11,6 +11,8 @@ HONORIFIC = (
     r"(?:(?:c|e|eg|egr|col|colendo|colenda|egregio|egregia|excelso|excelsa|extinto|proprio)"
     r"(?:\. ?| ))?"
 )
+COUNTED = re.compile(r" (?:dias|anos|meses|horas|de [a-z]+ de|d[oa] (?:cpc|lei|codigo|cf|clt))\b")
+"""What shows that the number before it is a quantity, a day or an article."""
 
 _NOT_DIGITS = re.compile(r"\D+")
 _ITEM_NUMBER = re.compile(r"\d\d?(?:\.\d)*(?:\.|\)| -)? ")

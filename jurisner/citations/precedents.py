@@ -4,7 +4,7 @@ import re
 from functools import partial
 
 from jurisner.citations.courts import court_word, read_body, read_owner
-from jurisner.citations.numbers import MARK, OF, ROMAN, WHOLE, digits, numbers_a_paragraph
+from jurisner.citations.numbers import COUNTED, MARK, OF, ROMAN, WHOLE, digits, numbers_a_paragraph
 from jurisner.citations.references import HERE, Precedent
 from jurisner.sources.dates import full_year
 
@@ -55,7 +55,6 @@ _NUMBER = re.compile(
     rf'(?:,? (?:(?:itens|item|incisos?) )?"?{ROMAN}\b"?(?:(?:,| e) {ROMAN}\b){{0,9}},?(?= d[oae]))?'
 )
 _NEXT = re.compile(r"(?:,? e|,|;)(?: d?as?)?(?= )")
-_COUNTS = re.compile(r" (?:dias|anos|meses|d[oa] (?:cpc|lei|codigo|cf|clt)|de [a-z]+ de)\b")
 _OF_THE_SUMULA = re.compile(r",? da sumula(?P<binding> vinculante)?\b")
 _TEMA_SYSTEM = re.compile(
     rf"(?:,? {OF}| ?[/-] ?| )(?:(?:tabela|sistematica|ementario) d[aeo]s? )?"
@@ -95,7 +94,7 @@ def read_precedents(text: str, at: int, *, latest_year: int) -> list[Precedent]:
     waiting: list[Precedent] = []  # for the court that closes their list
     while len(found) < _LONGEST_LIST and (number := _NUMBER.match(text, position)):
         start, end = number.start("number"), number.end()
-        if numbers_a_paragraph(text, position, start) or (found and _COUNTS.match(text, end)):
+        if numbers_a_paragraph(text, position, start) or (found and COUNTED.match(text, end)):
             break
         of_sumula = _OF_THE_SUMULA.match(text, end)  # as in "enunciado 7 da Súmula do STJ"
         end = of_sumula.end() if of_sumula else end

@@ -157,8 +157,16 @@ class _Reader:
                 and not token["ordinal"]
             ):
                 unit = Unit.ITEM
+            elif token["ordinal"] and self._lacks_its_sign(last, number):
+                unit = Unit.PARAGRAPH
         self._add(unit, _lettered(number, token["arabic_letter"]), token)
         return True
+
+    def _lacks_its_sign(self, last: Group, number: int) -> bool:
+        """As in "art. 37, 6º": a list of articles would be plural, or would ascend."""
+        if last.unit != Unit.ARTICLE or last.plural or len(last.values) > 1 or self.link:
+            return False
+        return number < int(last.values[0].fragment.partition("-")[0])
 
     def _goes_on(self, last: Group, number: int) -> bool:
         """Whether a bare number is one more of the last unit, and not the next article."""

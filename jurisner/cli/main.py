@@ -32,6 +32,7 @@ from jurisner.cli import (
 )
 from jurisner.cli.common import COULD_NOT_FINISH, WRONG_USAGE, tell
 from jurisner.errors import JurisnerError, UsageError
+from jurisner.indexing import clients
 from jurisner.progress import log
 
 # Plain help starts faster, and plain tracebacks show no variables, which hold documents.
@@ -106,6 +107,7 @@ class _ToStandardError(logging.Handler):
 def main() -> None:
     logging.basicConfig(handlers=[_ToStandardError()], force=True)
     log.setLevel(logging.INFO)
+    clients.skip_extras()
     # Output is UTF-8 even under cron's bare locale.
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     try:

@@ -8,11 +8,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-import elasticsearch
-import elasticsearch.helpers
+import urllib3
 
 from jurisner.errors import SearchIndexError, UsageError
 from jurisner.indexing.address import ServerAddress
+from jurisner.indexing.clients import load_client
 
 Answer = TypeVar("Answer")
 
@@ -49,46 +49,57 @@ class Connection:
 
     def call(self, request: Callable[[], Answer], *, retries: int = RETRIES) -> Answer:
         """Make a request that is safe to repeat, with growing pauses while the server is away."""
-        for attempt in range(retries + 1):
-            try:
-                return request()
-            except ServerError as error:
-                failure = error
-            except self.errors as error:
-                failure = _explain(self.address, error)
-            if failure.status not in (None, *_PASSING_STATUSES) or attempt == retries:
-                break
-            time.sleep(FIRST_PAUSE_SECONDS * 2**attempt)
-        raise failure
+        return _with_retries(request, self.address, self.errors, retries=retries)
 
 
 def connect(address: ServerAddress) -> Connection:
-    options: dict[str, Any] = {"headers": _authorization(), "max_retries": 0} | _tls(address)
-    client = elasticsearch.Elasticsearch(
-        address.server, request_timeout=_TIMEOUT_SECONDS, **options
-    )
-    errors = (elasticsearch.ApiError, elasticsearch.TransportError)
-    elastic = Connection(address, client, elasticsearch.helpers.streaming_bulk, errors)
-    if elastic.call(lambda: _is_elasticsearch(client), retries=1):
-        return elastic
-
-    import opensearchpy
-    import opensearchpy.helpers
-
-    other = opensearchpy.OpenSearch(address.server, timeout=_TIMEOUT_SECONDS, **options)
-    bulk = opensearchpy.helpers.streaming_bulk
-    return Connection(address, other, bulk, (opensearchpy.OpenSearchException,))
+    headers, tls = _authorization(), _tls(address)
+    options: dict[str, Any] = {"headers": headers, "max_retries": 0} | tls
+    if _is_elasticsearch(address, headers, tls):
+        package = load_client("elasticsearch")
+        client = package.Elasticsearch(address.server, request_timeout=_TIMEOUT_SECONDS, **options)
+        errors = [package.ApiError, package.TransportError]
+    else:
+        package = load_client("opensearchpy")
+        client = package.OpenSearch(address.server, timeout=_TIMEOUT_SECONDS, **options)
+        errors = [package.OpenSearchException]
+    return Connection(address, client, package.helpers.streaming_bulk, tuple(errors))
 
 
-def _is_elasticsearch(client: elasticsearch.Elasticsearch) -> bool:
-    """By the product header, which also comes with a refusal to show the server's details."""
-    try:
-        client.options(request_timeout=10).info()
-    except elasticsearch.ApiError as error:
-        if error.status_code in (401, *_PASSING_STATUSES):
-            raise
-        return "x-elastic-product" in error.meta.headers
-    return True
+def _is_elasticsearch(address: ServerAddress, headers: dict[str, str], tls: dict[str, Any]) -> bool:
+    """Asked without either client, since each takes longer to load than a search.
+
+    The product header also comes with a refusal to show the server's details.
+    """
+
+    def ask() -> bool:
+        with urllib3.PoolManager(headers=headers, retries=False, timeout=10, **tls) as pool:
+            reply = pool.request("GET", f"{address.server}/")
+        if reply.status in (401, *_PASSING_STATUSES):
+            raise ServerError(address, reply.status, str(reply.reason))
+        return "x-elastic-product" in reply.headers
+
+    return _with_retries(ask, address, (urllib3.exceptions.HTTPError,), retries=1)
+
+
+def _with_retries(
+    request: Callable[[], Answer],
+    address: ServerAddress,
+    errors: tuple[type[Exception], ...],
+    *,
+    retries: int,
+) -> Answer:
+    for attempt in range(retries + 1):
+        try:
+            return request()
+        except ServerError as error:
+            failure = error
+        except errors as error:
+            failure = _explain(address, error)
+        if failure.status not in (None, *_PASSING_STATUSES) or attempt == retries:
+            break
+        time.sleep(FIRST_PAUSE_SECONDS * 2**attempt)
+    raise failure
 
 
 def _explain(address: ServerAddress, error: Exception) -> ServerError:

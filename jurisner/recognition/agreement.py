@@ -13,7 +13,8 @@ def pooled(
     probabilities: Scores, words: Sequence[str], spans: Sequence[WordSpan], *, weight: float
 ) -> Scores:
     """Each occurrence of a found entity's words moves by `weight` towards their mean."""
-    words = [clean_word(word).lower() for word in words]
+    lowered = {word: clean_word(word).lower() for word in set(words)}
+    words = list(map(lowered.__getitem__, words))
     entities = {tuple(words[span.first : span.last + 1]) for span in spans}
     lengths: defaultdict[str, set[int]] = defaultdict(set)
     for entity in entities:

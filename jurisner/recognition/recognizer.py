@@ -62,7 +62,7 @@ class Recognizer:
 
     def tag_texts(self, texts: Iterable[str]) -> Iterator[tuple[Mention, ...]]:
         """The mentions of each text, in order. Reads only a little ahead of what it yields."""
-        return map(self._mentions, self._read(texts))
+        return (self.decode(r.text, r.words, self._probabilities(r)) for r in self._read(texts))
 
     def tag_documents(self, documents: Iterable[Document]) -> Iterator[Document]:
         ahead, behind = tee(documents)
@@ -82,17 +82,14 @@ class Recognizer:
             )
         return self.decoder.probabilities(logits)
 
-    def _mentions(self, reading: _Reading) -> tuple[Mention, ...]:
-        probabilities = self._probabilities(reading)
+    def decode(self, text: str, words: Words, probabilities: Scores) -> tuple[Mention, ...]:
         spans = self.decoder.spans(probabilities)
         if spans and (weight := self.settings.agreement):
-            spans = self.decoder.spans(
-                pooled(probabilities, reading.words.texts, spans, weight=weight)
-            )
+            spans = self.decoder.spans(pooled(probabilities, words.texts, spans, weight=weight))
         mentions = []
         for span in spans:
-            start, end = int(reading.words.starts[span.first]), int(reading.words.ends[span.last])
-            mentions.append(Mention(start, end, span.label, reading.text[start:end], span.score))
+            start, end = int(words.starts[span.first]), int(words.ends[span.last])
+            mentions.append(Mention(start, end, span.label, text[start:end], span.score))
         return tuple(mentions)
 
     def _read(self, texts: Iterable[str]) -> Iterator[_Reading]:

@@ -45,6 +45,11 @@ def keys_in(text, court=None, date=None):
 CITATIONS = table("""
 Lei nº 8.666/93 | LIC
 lei 8666 | LIC
+art. 157, 2º, I, do CP | CP!art157_par2_inc1
+art. 37, 5º e 6º, da CF | CF!art37_par5 !art37_par6
+art. 37 e 5º da CF | CF!art37 !art5
+arts. 37, 5º e 6º da CF | CF!art37 !art5 !art6
+art. 1º, 2º e 3º da CLT | CLT!art1 !art2 !art3
 Lei n. 8.666, de 21 de junho de 1993 | LIC
 Lei Federal n.º 8.666⁄1993 | LIC
 Lei no 9.784, de 29.01.99 | F:lei:1999;9784

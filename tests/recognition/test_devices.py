@@ -1,10 +1,17 @@
+import json
+import re
+from pathlib import Path
+
+import numpy as np
 import pytest
 
 from jurisner.errors import DeviceError
 from jurisner.recognition import devices, session
+from jurisner.recognition.model_folder import ModelFolder
 from jurisner.recognition.recognizer import Recognizer
 from jurisner.recognition.session import OnnxNetwork, load_recognizer
-from jurisner.training.scoring import predict, score_spans
+from jurisner.training.corpora import read_corpus
+from jurisner.training.scoring import predict, score, score_spans
 from tests.helpers import RULINGS
 from tests.toy import records
 
@@ -37,6 +44,32 @@ def test_the_gpu_agrees_with_the_cpu(recognizer):
     on_gpu = load_recognizer(device="cuda")
     assert on_gpu.network.device == "cuda"
     assert score_spans(predict(recognizer, texts), predict(on_gpu, texts)).micro.f1 > 0.98
+
+
+@pytest.mark.skipif(not devices.gpu_present(), reason="needs an NVIDIA GPU")
+def test_the_gpu_scores_as_the_cpu_does(recognizer, public_data):
+    dev = read_corpus(public_data / "lener-br/spans/dev.jsonl")
+    on_cpu, on_gpu = (
+        score(dev, predict(each, [example.text for example in dev])).micro.f1
+        for each in (recognizer, load_recognizer(device="cuda"))
+    )
+    assert on_gpu == pytest.approx(on_cpu, abs=0.003)
+
+
+@pytest.mark.parametrize("device", ["cpu", "cuda"])
+def test_every_layer_runs_fused_on_the_device(device, tmp_path):
+    if device == "cuda" and not devices.gpu_present():
+        pytest.skip("needs an NVIDIA GPU")
+    options = session.ort.SessionOptions()
+    options.enable_profiling, options.profile_file_prefix = True, str(tmp_path / "profile")
+    start = session._cuda_session if device == "cuda" else session._cpu_session
+    running = start(ModelFolder.open().graph("cuda"), options)
+    running.run(None, {each.name: np.ones((2, 8), np.int64) for each in running.get_inputs()})
+    events = json.loads(Path(running.end_profiling()).read_text())
+    nodes = [event["args"] for event in events if "provider" in event.get("args", {})]
+    heavy = [n for n in nodes if re.search("Attention|MatMul|Gemm|Gelu|Norm", n["op_name"])]
+    assert {node["provider"] for node in heavy} == {f"{device.upper()}ExecutionProvider"}
+    assert sum(node["op_name"] == "Attention" for node in heavy) == 6
 
 
 def test_running_out_of_memory_shrinks_the_batch(toy_model, monkeypatch):

@@ -1,5 +1,6 @@
 import csv
 import json
+import random
 
 import pytest
 
@@ -9,10 +10,13 @@ from jurisner.training import comparison
 from jurisner.training.corpora import Example, Span, read_corpus
 from jurisner.training.corpus_facts import describe
 from jurisner.training.doubts import sample_doubts
+from jurisner.training.evaluation import evaluate
+from jurisner.training.finetune import train
 from jurisner.training.scoring import score_overlaps, score_words
 from jurisner.training.splitting import split_evenly
 from jurisner.training.weak_labels import find_values
 from tests.helpers import cli, interrupt, stored, write_jsonl
+from tests.toy import FILLER, OPTIONS
 
 
 @pytest.mark.parametrize(
@@ -133,3 +137,20 @@ def test_a_grid_gives_a_table_counts_collapses_and_resumes(toy, tmp_path, monkey
     interrupt(monkeypatch, comparison, "_run", after=0)
     assert comparison.compare(tmp_path / "grid.toml", out=tmp_path / "out") == table
     assert not list((tmp_path / "out").rglob("*.safetensors"))
+
+
+def test_a_span_longer_than_a_window_comes_out_whole(toy, tmp_path):
+    def examples(seed):
+        chance = random.Random(seed)
+        for _ in range(40):
+            before, after = (
+                " ".join(chance.choices(FILLER, k=chance.randint(3, 30))) for _ in "ab"
+            )
+            span = " ".join(["Ana", *chance.choices(["Leal", "Prado"], k=chance.randint(40, 90))])
+            place = {"start": len(before) + 1, "end": len(before) + 1 + len(span), "label": "FRASE"}
+            yield {"text": f"{before} {span} {after}", "entities": [place]}
+
+    learnt, dev = (write_jsonl(tmp_path / f"{seed}.jsonl", examples(seed)) for seed in (1, 2))
+    train(base=str(toy.base), train=learnt, dev=dev, out=tmp_path / "out", options=OPTIONS)
+    assert OPTIONS.window < 40
+    assert evaluate(tmp_path / "out", dev, device="cpu").micro.f1 == 1
