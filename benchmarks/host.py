@@ -18,7 +18,6 @@ import numpy as np
 import jurisner
 from benchmarks.throughput import choose_rulings
 from jurisner.recognition import devices, session
-from jurisner.recognition.model_folder import ModelFolder
 from jurisner.recognition.pieces import Batch
 from tests.helpers import write_jsonl
 
@@ -27,7 +26,7 @@ class ReplayingSession:
     """Runs the real model on each window that it has not seen before."""
 
     def __init__(self):
-        self._network = session.OnnxNetwork(ModelFolder.open().graph("cpu"), device="cpu")
+        self._network = session.load_recognizer(device="cpu").network
         self._recording = {}
 
     def get_inputs(self):

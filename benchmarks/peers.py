@@ -85,7 +85,7 @@ class Peers:
             weight_type=QuantType.QInt8,
             extra_options={"DefaultTensorType": onnx.TensorProto.FLOAT},
         )
-        network = OnnxNetwork(graph, device="cpu")
+        network = OnnxNetwork(graph, device="cpu", weight_bits=7)  # spares it our slow guard
         network(Batch(**self._windows[0]))
 
         def work(_: int) -> int:

@@ -21,7 +21,7 @@ from jurisner.training.checkpoints import half_precision
 from jurisner.training.distillation import distill
 from jurisner.training.finetune import train
 from jurisner.training.options import STUDENT_TRAINING, StudentOptions, TrainingOptions
-from jurisner.training.student import SPECIAL_PIECES
+from jurisner.training.restoring import SPECIAL_PIECES
 from tests.helpers import write_jsonl
 
 

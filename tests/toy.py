@@ -10,7 +10,7 @@ from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
 from jurisner.training.finetune import train
 from jurisner.training.options import TrainingOptions
-from jurisner.training.student import SPECIAL_PIECES
+from jurisner.training.restoring import SPECIAL_PIECES
 from tests.helpers import write_jsonl
 
 FILLER = "o a de em recurso pedido foi negado aceito por contra , . autos prova".split()  # noqa: SIM905

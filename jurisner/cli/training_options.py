@@ -12,7 +12,9 @@ Exclude = Annotated[
     list[Path] | None,
     Option(help="A dev or test corpus: rulings that overlap it are left out. Repeatable."),
 ]
-Base = Annotated[str, Option(help="A Hugging Face encoder, by hub name or folder; or a baseline.")]
+Base = Annotated[
+    str, Option(help="A Hugging Face encoder, by hub name or folder; `bundled`; or a baseline.")
+]
 TrainFile = Annotated[list[Path], Option(help="Labelled text to learn from. Repeatable.")]
 DevFile = Annotated[Path, Option(help="Labelled text on which the best epoch is chosen.")]
 Out = Annotated[Path, Option(help="Folder for the checkpoint; the job resumes from it.")]

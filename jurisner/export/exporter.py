@@ -14,7 +14,7 @@ from jurisner.export.convert import (
     fused_graph,
     split_skip_norms,
 )
-from jurisner.export.quantise import quantised_graphs, to_fp16
+from jurisner.export.quantise import WEIGHT_BITS, quantised_graphs, to_fp16
 from jurisner.export.verify import GraphCheck, check_graphs, read_check_text
 from jurisner.export.weights import write_graphs
 from jurisner.progress import log
@@ -84,7 +84,13 @@ def export(
         write_graphs(graphs, draft)
         del graphs, fused
         loaded.plain_tokenizer().save(str(draft / TOKENIZER_FILE), pretty=False)
-        folder = ModelFolder.seal(draft, loaded.tags, loaded.settings)
+        folder = ModelFolder.seal(
+            draft,
+            loaded.tags,
+            loaded.settings,
+            history=loaded.history,
+            weight_bits=WEIGHT_BITS if int8 else 32,
+        )
 
         log.info("Checking both graphs against the checkpoint on %s.", text.name)
         checks = check_graphs(folder, original, text)

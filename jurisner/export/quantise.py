@@ -18,6 +18,8 @@ from jurisner.recognition.pieces import Batch
 # Smaller tables (positions, token types) and matrices (the classifier) stay exact at little cost.
 _SMALL_TABLE_ROWS = 1024
 _SMALL_MATRIX_COLUMNS = 128
+# With 8 bits, products saturate on processors without VNNI, and the remedy there is slow.
+WEIGHT_BITS = 7
 
 Quantised = tuple[NDArray[np.int8], NDArray[np.float32]]
 
@@ -52,6 +54,7 @@ def _with_int8_products(model: onnx.ModelProto, exact: set[str], scratch: Path) 
         target,
         op_types_to_quantize=["MatMul", "Attention"],
         per_channel=True,
+        reduce_range=True,
         weight_type=QuantType.QInt8,
         nodes_to_exclude=[node.name for node in model.graph.node if exact & set(node.input)],
         use_external_data_format=True,

@@ -103,7 +103,7 @@ def check_graphs(folder: ModelFolder, original: Recognizer, text: CheckText) -> 
     checks = []
     for target, graph in GRAPH_FILES.items():
         device = "cuda" if target == "cuda" and gpu_present() else "cpu"
-        network = OnnxNetwork(folder.graph(target), device=device)
+        network = OnnxNetwork(folder.graph(target), device=device, weight_bits=folder.weight_bits)
         exported = Recognizer(network, folder.tokenizer(), folder.tags, folder.settings)
         found = predict(exported, text.texts)
         agreement = score_spans(expected, found).micro

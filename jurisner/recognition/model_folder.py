@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from dataclasses import asdict, dataclass
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
@@ -31,6 +32,9 @@ class ModelFolder:
     settings: ReadingSettings
     fingerprint: str
     """Changes whenever the model's output could."""
+    history: Sequence[dict[str, Any]] = field(default=(), compare=False)
+    """The steps that made the model, oldest first."""
+    weight_bits: int = 8
 
     @classmethod
     def open(cls, path: str | Path | None = None) -> Self:
@@ -55,12 +59,13 @@ class ModelFolder:
             raise ModelError(
                 f"The model in {folder} is damaged or was edited: {error}. Copy or export it again."
             ) from error
-        return cls(folder, tuple(described["tags"]), settings, described["fingerprint"])
+        facts = {name: described[name] for name in ("history", "weight_bits") if name in described}
+        return cls(folder, tuple(described["tags"]), settings, described["fingerprint"], **facts)
 
     @classmethod
-    def seal(cls, folder: Path, tags: list[str], settings: ReadingSettings) -> Self:
+    def seal(cls, folder: Path, tags: list[str], settings: ReadingSettings, **facts: Any) -> Self:
         """Describe a folder that already holds a tokenizer, graphs and weights."""
-        described = {"format": FORMAT, "tags": tags, "settings": asdict(settings)}
+        described = {"format": FORMAT, "tags": tags, "settings": asdict(settings), **facts}
         described["fingerprint"] = _fingerprint(folder, described)
         (folder / DESCRIPTION_FILE).write_text(json.dumps(described, indent=2) + "\n")
         return cls.open(folder)

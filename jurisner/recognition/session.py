@@ -24,7 +24,9 @@ _OUT_OF_MEMORY = re.compile(
 
 
 class OnnxNetwork:
-    def __init__(self, graph: Path, *, device: str, workers: int | None = None) -> None:
+    def __init__(
+        self, graph: Path, *, device: str, workers: int | None = None, weight_bits: int = 8
+    ) -> None:
         if workers is not None and workers < 1:
             raise UsageError(f"--workers is {workers}. It must be at least 1.")
         self.device = device
@@ -38,7 +40,7 @@ class OnnxNetwork:
             # One window a call: dynamic int8 takes its scale from the whole batch, so a window's
             # labels would depend on its neighbours. A call for each core is also the fastest way.
             self.threads, self.batch_pieces, self.batch_rows = workers or usable_cores(), 256, 1
-            self._session = _cpu_session(graph, options)
+            self._session = _cpu_session(graph, options, weight_bits)
         self._inputs = [argument.name for argument in self._session.get_inputs()]
 
     def __call__(self, batch: Batch) -> Scores:
@@ -64,9 +66,11 @@ class OnnxNetwork:
         )
 
 
-def _cpu_session(graph: Path, options: ort.SessionOptions) -> ort.InferenceSession:
-    if not has_vnni():
-        # Int8 products saturate there. The remedy halves their speed, even where it is not needed.
+def _cpu_session(
+    graph: Path, options: ort.SessionOptions, weight_bits: int
+) -> ort.InferenceSession:
+    if weight_bits == 8 and not has_vnni():
+        # Their products saturate there. The remedy is slow, even where it is not needed.
         options.add_session_config_entry("session.x64quantprecision", "1")
     # Export splits those nodes because they are slow, and loading would fuse them again.
     kept_apart = ["SkipLayerNormFusion"]
@@ -102,5 +106,7 @@ def load_recognizer(
     """A recogniser for a model folder, by default the bundled one."""
     folder = model if isinstance(model, ModelFolder) else ModelFolder.open(model)
     device = resolve_device(device)
-    network = OnnxNetwork(folder.graph(device), device=device, workers=workers)
+    network = OnnxNetwork(
+        folder.graph(device), device=device, workers=workers, weight_bits=folder.weight_bits
+    )
     return Recognizer(network, folder.tokenizer(), folder.tags, folder.settings)

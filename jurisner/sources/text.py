@@ -7,8 +7,6 @@ from itertools import chain
 from pathlib import Path
 from typing import IO
 
-from bs4.dammit import UnicodeDammit
-
 from jurisner.errors import InputError
 
 _BLOCK_BYTES = 2**18
@@ -18,6 +16,8 @@ _UP_TO_A_GAP = re.compile(rb"(?s).*[\x00-\x0c\x0e-\x7f]")
 
 def decode(data: bytes) -> str:
     """UTF-8, UTF-16 with a byte-order mark, Latin-1 or Windows-1252. Line ends stay as they are."""
+    from bs4.dammit import UnicodeDammit  # slow to load, and a search needs none of it
+
     encodings = ["utf-8", "windows-1252", "latin-1"]
     return UnicodeDammit(data, user_encodings=encodings).unicode_markup or ""
 

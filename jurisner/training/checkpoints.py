@@ -2,6 +2,7 @@
 
 import inspect
 import shutil
+import tempfile
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass, replace
@@ -14,10 +15,12 @@ from tokenizers import Tokenizer
 
 from jurisner.errors import DeviceError, ModelError, UsageError
 from jurisner.recognition.decoding import Scores
+from jurisner.recognition.model_folder import ModelFolder, is_model_folder
 from jurisner.recognition.pieces import Batch, PieceEncoder
 from jurisner.recognition.recognizer import Recognizer
 from jurisner.recognition.settings import ReadingSettings
 from jurisner.training.baselines.tagger import LstmTagger
+from jurisner.training.restoring import restore
 
 
 @dataclass
@@ -91,7 +94,7 @@ class Checkpoint:
 def load_checkpoint(
     name: str | Path, *, device: str = "cpu", new_tags: Sequence[str] | None = None
 ) -> Checkpoint:
-    """Load a hub name or a folder. With `new_tags`, any encoder will do: it gets a new head."""
+    """Load a hub name, checkpoint or model folder. With `new_tags`, any encoder will do."""
     options: dict[str, Any] = {}
     if new_tags:
         options = {
@@ -118,6 +121,10 @@ def _load(
     """The checkpoint, and whether it had weights for every layer."""
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
+    if is_model_folder(name):
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as restored:
+            restore(ModelFolder.open(name), Path(restored))
+            return _load(kind, restored, device, options)
     target = choose_device(device)
     if target == "cpu":
         # Faster there, and the form that export fuses.

@@ -13,14 +13,7 @@ from jurisner.recognition.pieces import Case, PieceEncoder
 from jurisner.recognition.settings import ReadingSettings
 from jurisner.recognition.words import clean_word, split_words
 from jurisner.training.checkpoints import Checkpoint
-
-SPECIAL_PIECES = {
-    "pad_token": "[PAD]",
-    "unk_token": "[UNK]",
-    "cls_token": "[CLS]",
-    "sep_token": "[SEP]",
-    "mask_token": "[MASK]",
-}
+from jurisner.training.restoring import NO_DROPOUT, SPECIAL_PIECES
 
 
 def count_words(texts: Iterable[str]) -> Counter[str]:
@@ -69,9 +62,7 @@ def build_student(
             "vocab_size": vocabulary.get_vocab_size(),
             "type_vocab_size": len(Case),
             "pad_token_id": vocabulary.token_to_id("[PAD]"),
-            # Masked pieces regularise instead, at none of dropout's cost on a CPU.
-            "hidden_dropout_prob": 0.0,
-            "attention_probs_dropout_prob": 0.0,
+            **NO_DROPOUT,
         }
     )
     model = transformers.BertForTokenClassification(config)

@@ -82,6 +82,19 @@ def test_smoothing_saves_a_model_with_outliers(toy, tmp_path, monkeypatch):
     assert with_smoothing < error("plain") / 2
 
 
+def test_no_two_products_can_saturate_sixteen_bits(toy_model):
+    tensors = onnx.load(toy_model.graph("cpu")).graph.initializer
+    matrices = [onnx.numpy_helper.to_array(t) for t in tensors if t.name.endswith("_quantized")]
+    assert toy_model.weight_bits == 7
+    assert 2 * 255 * max(abs(matrix.astype(int)).max() for matrix in matrices) < 2**15
+
+
+def test_a_folder_that_names_no_weight_bits_is_guarded(toy_model, tmp_path):
+    older = shutil.copytree(toy_model.path, tmp_path / "model")
+    folder = ModelFolder.seal(older, list(toy_model.tags), toy_model.settings)
+    assert (folder.weight_bits, folder.fingerprint) == (8, toy_model.fingerprint)
+
+
 def test_other_files_are_not_overwritten(toy):
     with pytest.raises(UsageError, match="not a model folder"):
         export(toy.checkpoint, out=toy.checkpoint)

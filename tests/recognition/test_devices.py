@@ -1,5 +1,7 @@
 import json
 import re
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -32,10 +34,13 @@ def test_an_unusable_gpu_never_falls_back(monkeypatch, capfd, device):
     assert capfd.readouterr().out == ""
 
 
-def test_the_path_for_processors_without_vnni_finds_the_same(recognizer, monkeypatch):
+def test_the_guard_against_saturation_changes_nothing_with_seven_bits(recognizer, monkeypatch):
     monkeypatch.setattr(session, "has_vnni", lambda: False)
+    folder = ModelFolder.open()
+    assert folder.weight_bits == 7
+    guarded = load_recognizer(replace(folder, weight_bits=8), device="cpu")
     texts = [ruling["text"] for ruling in RULINGS]
-    assert predict(load_recognizer(device="cpu"), texts) == predict(recognizer, texts)
+    assert predict(guarded, texts) == predict(recognizer, texts)
 
 
 @pytest.mark.skipif(not devices.gpu_present(), reason="needs an NVIDIA GPU")
@@ -62,8 +67,8 @@ def test_every_layer_runs_fused_on_the_device(device, tmp_path):
         pytest.skip("needs an NVIDIA GPU")
     options = session.ort.SessionOptions()
     options.enable_profiling, options.profile_file_prefix = True, str(tmp_path / "profile")
-    start = session._cuda_session if device == "cuda" else session._cpu_session
-    running = start(ModelFolder.open().graph("cuda"), options)
+    starts = {"cuda": session._cuda_session, "cpu": partial(session._cpu_session, weight_bits=7)}
+    running = starts[device](ModelFolder.open().graph("cuda"), options)
     running.run(None, {each.name: np.ones((2, 8), np.int64) for each in running.get_inputs()})
     events = json.loads(Path(running.end_profiling()).read_text())
     nodes = [event["args"] for event in events if "provider" in event.get("args", {})]
