@@ -58,21 +58,19 @@ EXPERIMENTS = {
     ),
 }
 _CONTRACTED = {"de": "d", "em": "n", "por": "pel", "a": "a"}
+_APART = re.compile(r"(?im)^(de|em|por|a)_\S+\+\s+([oa]s?)(?=_)")
 
 
 def news_articles(folder):
     """Mac-Morpho has a `word_TAG` on each line, and writes "do" as `de_PREP|+` and `o_ART`."""
 
     def contracted(found):
-        start = _CONTRACTED.get(found[1].lower(), f"{found[1]} ")
-        joined = "à" + found[2][1:] if start == found[2][0] == "a" else start + found[2]
+        joined = (_CONTRACTED[found[1].lower()] + found[2]).replace("aa", "à")
         return joined.capitalize() if found[1].istitle() else joined
 
     for path in sorted(folder.glob("*.txt")):
-        tagged = re.sub(r"(\w+)_PREP\|\+\s+([^\s_]+)", contracted, path.read_text("latin-1"))
-        yield {
-            "text": " ".join(word.rsplit("_", 1)[0] for word in tagged.replace("=", " ").split())
-        }
+        tagged = _APART.sub(contracted, path.read_text("latin-1")).replace("=", " ")
+        yield {"text": " ".join(word.rsplit("_", 1)[0] for word in tagged.split())}
 
 
 def prepare(base, texts, held_out, work):

@@ -64,7 +64,7 @@ class Checkpoint:
         if not layers:
             return
         base = self.model.base_model
-        stack = next((m for m in base.modules() if isinstance(m, torch.nn.ModuleList)), [])
+        stack: Any = next((m for m in base.modules() if isinstance(m, torch.nn.ModuleList)), [])
         if self.is_baseline or not 0 < layers < len(stack):
             raise UsageError(
                 f"--freeze-layers is {layers}. It must be below the number of transformer layers, "

@@ -67,7 +67,7 @@ def _constants(model: onnx.ModelProto) -> dict[str, Any]:
     values = {t.name: onnx.numpy_helper.to_array(t) for t in model.graph.initializer}
     for node in model.graph.node:
         if node.input and values.keys() >= set(node.input):
-            results = ReferenceEvaluator(node).run(None, {n: values[n] for n in node.input})
+            results: Any = ReferenceEvaluator(node).run(None, {n: values[n] for n in node.input})
             values.update(zip(node.output, results, strict=True))
     return values
 
