@@ -67,7 +67,7 @@ class OnnxNetwork:
 
 
 def _cpu_session(
-    graph: Path, options: ort.SessionOptions, weight_bits: int
+    graph: Path, options: ort.SessionOptions, weight_bits: int = 8
 ) -> ort.InferenceSession:
     if weight_bits == 8 and not has_vnni():
         # Their products saturate there. The remedy is slow, even where it is not needed.

@@ -1,6 +1,7 @@
 """Questions about citations, on every back end."""
 
 import random
+import re
 import threading
 from collections import Counter
 
@@ -90,8 +91,9 @@ def test_a_ruling_cites_and_is_cited(store):
 
 def test_cpf_numbers_stay_masked(store):
     served = [ruling("f", store=store).to_dict(), *dump("documents", store=store)]
-    assert "982" not in repr([*served, *dump("mentions", store=store)])
-    assert "982" in repr(list(dump("documents", store=store, show_cpf=True)))
+    digits = re.compile(r"529\W?982|982\W?247")  # a score may hold any three digits
+    assert not digits.search(repr([*served, *dump("mentions", store=store)]))
+    assert digits.search(repr(list(dump("documents", store=store, show_cpf=True))))
 
 
 def test_counts_are_exact_on_several_shards(new_index, tmp_path, monkeypatch):

@@ -1,7 +1,6 @@
 import json
 import re
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -67,8 +66,8 @@ def test_every_layer_runs_fused_on_the_device(device, tmp_path):
         pytest.skip("needs an NVIDIA GPU")
     options = session.ort.SessionOptions()
     options.enable_profiling, options.profile_file_prefix = True, str(tmp_path / "profile")
-    starts = {"cuda": session._cuda_session, "cpu": partial(session._cpu_session, weight_bits=7)}
-    running = starts[device](ModelFolder.open().graph("cuda"), options)
+    start = session._cuda_session if device == "cuda" else session._cpu_session
+    running = start(ModelFolder.open().graph("cuda"), options)
     running.run(None, {each.name: np.ones((2, 8), np.int64) for each in running.get_inputs()})
     events = json.loads(Path(running.end_profiling()).read_text())
     nodes = [event["args"] for event in events if "provider" in event.get("args", {})]
