@@ -30,7 +30,7 @@ $(BIN)/uv:
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet uv
 
-INSTALL = $(BIN)/uv pip install --quiet --python $(BIN)/python --editable
+INSTALL = $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --editable
 
 $(VENV)/.installed: pyproject.toml | $(BIN)/uv
 	$(INSTALL) .

@@ -184,7 +184,7 @@ def _extend(table: dict[str, Any], more: dict[str, Any]) -> None:
 
 @cache
 def knowledge() -> Knowledge:
-    tables = {n: tomllib.loads(read_text(_HERE / "tables" / f"{n}.toml")) for n in _TABLES}
+    tables = {n: tomllib.loads((_HERE / f"tables/{n}.toml").read_text("utf-8")) for n in _TABLES}
     try:
         for file in _user_files():
             _extend(tables[file.stem], tomllib.loads(read_text(file)))

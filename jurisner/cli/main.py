@@ -1,5 +1,6 @@
 """The `jurisner` program: its commands, its logging and its exit statuses."""
 
+import gc
 import logging
 import os
 import sys
@@ -108,6 +109,7 @@ def main() -> None:
     logging.basicConfig(handlers=[_ToStandardError()], force=True)
     log.setLevel(logging.INFO)
     clients.skip_extras()
+    gc.set_threshold(50_000)  # mentions are many and form no cycles, so frequent sweeps only cost
     # Output is UTF-8 even under cron's bare locale.
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     try:

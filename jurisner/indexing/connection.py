@@ -19,6 +19,7 @@ Answer = TypeVar("Answer")
 RETRIES = 6
 FIRST_PAUSE_SECONDS = 0.5
 _TIMEOUT_SECONDS = 120
+_KEPT_CONNECTIONS = 10  # as in Elasticsearch's client; OpenSearch's keeps one
 _PASSING_STATUSES = (429, 502, 503, 504)
 _CREDENTIALS = "JURISNER_INDEX_USER and JURISNER_INDEX_PASSWORD, or JURISNER_INDEX_API_KEY"
 _CERTIFICATES = "JURISNER_INDEX_CA_FILE, JURISNER_INDEX_CLIENT_CERT and JURISNER_INDEX_CLIENT_KEY"
@@ -61,6 +62,7 @@ def connect(address: ServerAddress) -> Connection:
         errors = [package.ApiError, package.TransportError]
     else:
         package = load_client("opensearchpy")
+        options["pool_maxsize"] = _KEPT_CONNECTIONS
         client = package.OpenSearch(address.server, timeout=_TIMEOUT_SECONDS, **options)
         errors = [package.OpenSearchException]
     return Connection(address, client, package.helpers.streaming_bulk, tuple(errors))

@@ -5,13 +5,15 @@ import re
 import zlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import starmap
 from typing import Any
 
 from jurisner.citations.keys import article_of, norm_of, with_ancestors
 from jurisner.citations.names import slug
 from jurisner.documents import Document, text_hash
 from jurisner.indexing.cpf import masked
-from jurisner.indexing.terms import entity_terms, label_term, text_terms
+from jurisner.indexing.terms import entity_terms, joined_terms, label_term
 from jurisner.spelling import squeeze
 
 LAYOUT = 2
@@ -34,6 +36,8 @@ _MAX_COURT = 200
 _LONGEST_FIELD_TERM = 100
 _IS_HASH = re.compile("[0-9a-f]{32}")
 _TIE_BITS = 32
+_CACHED = 20_000
+_ancestors = lru_cache(_CACHED)(with_ancestors)
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,11 +63,11 @@ def index_entry(document: Document, *, show_cpf: bool) -> Entry:
     cited = {(m.label, key) for m in document.mentions if not m.own for key in m.keys}
     own = {key for m in document.mentions if m.own for key in m.keys} | recorded_keys(document)
     terms = {
-        "text_terms": " ".join(text_terms(document.text)),
-        "entity_terms": _BETWEEN_MENTIONS.join(" ".join(entity_terms(*e)) for e in entities),
+        "text_terms": joined_terms(document.text),
+        "entity_terms": _BETWEEN_MENTIONS.join(starmap(_mention_terms, entities)),
         "label_terms": " ".join({label_term(label): None for label, _ in entities}),
         "court_terms": court_term(document.court or ""),
-        "key_terms": " ".join({above for _, key in cited for above in with_ancestors(key)}),
+        "key_terms": " ".join({above for _, key in cited for above in _ancestors(key)}),
         "own_terms": " ".join(own),
         "field_terms": " ".join(dict.fromkeys(_field_terms(document.metadata, ""))),
     }
@@ -93,6 +97,11 @@ def index_entry(document: Document, *, show_cpf: bool) -> Entry:
         "title": title,
     }
     return Entry(document.id, shown, terms, {n: sorted(v) for n, v in facets.items()}, rank)
+
+
+@lru_cache(_CACHED)
+def _mention_terms(label: str, text: str) -> str:
+    return " ".join(entity_terms(label, text))
 
 
 def field_term(name: str, value: object) -> str:

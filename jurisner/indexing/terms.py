@@ -8,10 +8,12 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from jurisner.spelling import LETTER_RUN, fold, squeeze
+from jurisner.spelling import COMBINING_MARKS, LETTER_RUN, fold, squeeze
 
 # Lei nº 8.666, Lei n. 8.666 and Lei 8.666 are one phrase.
-NUMBER_MARK = re.compile(r"\b[nN](?:\.?[º°]s?\.?\s*+|[oO]?\.\s*+|[oO]?\s++)(?=\d)")
+NUMBER_MARK = re.compile(
+    rf"[nN](?<![\w{COMBINING_MARKS}\u00ad].)(?:\.?[º°]s?\.?\s*+|[oO]?\.\s*+|[oO]?\s++)(?=\d)"
+)
 _TOKEN = re.compile(rf"(?:{NUMBER_MARK.pattern})?(\d{{1,3}}(?:\.\d{{3}})+(?!\d)[ºª]?|{LETTER_RUN})")
 _ORDINAL = re.compile(r"(?<=\d)[oa]$")
 _MAX_TERM = 64
@@ -54,7 +56,17 @@ def stem(token: str) -> str:
 
 
 def text_terms(text: str) -> list[str]:
-    return list(map(stem, _TOKEN.findall(text)))
+    return joined_terms(text).split()
+
+
+def joined_terms(text: str) -> str:
+    """With spaces between. Looking words up is several times as fast as scanning the text."""
+    return "".join(map(_word_terms, NUMBER_MARK.sub(" ", text).split()))
+
+
+@lru_cache(_CACHED_TERMS)
+def _word_terms(word: str) -> str:
+    return "".join(f"{stem(token)} " for token in _TOKEN.findall(word))
 
 
 def located_terms(text: str) -> Iterator[tuple[str, int, int]]:
@@ -62,6 +74,7 @@ def located_terms(text: str) -> Iterator[tuple[str, int, int]]:
         yield stem(token[1]), token.start(1), token.end()
 
 
+@lru_cache(256)
 def label_term(label: str) -> str:
     return "_".join(fold(label).split())[:_MAX_TERM]
 

@@ -7,7 +7,7 @@ from jurisner.indexing.address import ServerAddress
 from jurisner.indexing.cpf import mask_cpf
 from jurisner.indexing.passages import snippet_for
 from jurisner.indexing.query import Query
-from jurisner.indexing.terms import text_terms
+from jurisner.indexing.terms import located_terms, text_terms
 
 
 @pytest.mark.parametrize(
@@ -63,6 +63,11 @@ def test_cpf(text, masked):
 def test_highlights_point_at_the_match(before, after):
     snippet = snippet_for({"text": f"{before} Dano\nMoral {after}"}, Query('"danos morais"'))
     assert [snippet.text[start:end] for start, end in snippet.highlights] == ["Dano Moral"]
+
+
+@given(st.lists(st.sampled_from([*"nNoas.º° \n15_-\u0301\u00ad", "000", "nº "])).map("".join))
+def test_highlights_and_the_index_see_the_same_terms(text):
+    assert text_terms(text) == [term for term, _, _ in located_terms(text)]
 
 
 def test_a_query_of_only_symbols_is_an_error():
