@@ -69,10 +69,15 @@ def draw_chart(path: Path, ours: int, f1: float, theirs: dict[str, int]) -> None
     axes = figure.subplots()
     axes.scatter(theirs.values(), [PEER_F1] * len(theirs), c="gray", label="Multilingual BERT-base")
     axes.scatter([ours], [f1], s=70, label="jurisner, whole process")
-    for at, (name, rate) in enumerate(theirs.items()):
+    for at, (name, rate) in enumerate(sorted(theirs.items(), key=lambda peer: peer[1])):
         lift = -16 if at % 2 else 8
         axes.annotate(
-            PEER_NAMES[name], (rate, PEER_F1), (0, lift), textcoords="offset points", ha="center"
+            PEER_NAMES[name],
+            (rate, PEER_F1),
+            (0, lift),
+            textcoords="offset points",
+            ha="center",
+            size=8,
         )
     axes.axhline(BERTIMBAU_F1, c="gray", ls=":", label="BERTimbau base, not timed")
     axes.set(xscale="log", xlabel="Words a second", ylabel="Micro F1, CoNLL test split")

@@ -82,6 +82,7 @@ class Checkpoint:
     def save(self, folder: Path) -> None:
         """Each file is replaced whole, so a kill leaves the checkpoint loadable."""
         self.model.config.jurisner = {"settings": asdict(self.settings), "history": self.history}
+        transformers.logging.disable_progress_bar()
         staging = folder / ".saving"
         shutil.rmtree(staging, ignore_errors=True)
         self.model.save_pretrained(staging)
