@@ -16,6 +16,7 @@ import torch
 from jurisner.errors import CollapseError, UsageError
 from jurisner.files import replacing
 from jurisner.progress import log, progress
+from jurisner.recognition.model_folder import is_model_folder
 from jurisner.training.checkpoints import half_precision
 from jurisner.training.curves import draw_curves
 from jurisner.training.options import TrainingOptions
@@ -160,6 +161,8 @@ class Trainer:
             )
 
     def _resume(self) -> TrainingRecord:
+        if is_model_folder(self._out.absolute()):  # it would hide the checkpoint saved beside it
+            raise UsageError(f"{self._out} holds an exported model. Choose another --out.")
         described = repr((self._options.described(), self._course.digest))
         record = TrainingRecord(hashlib.sha256(described.encode()).hexdigest())
         record_path, state_path = self._out / RECORD_FILE, self._out / STATE_FILE

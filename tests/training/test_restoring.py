@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from jurisner.errors import ModelError
+from jurisner.errors import ModelError, UsageError
 from jurisner.export.exporter import export
 from jurisner.recognition.model_folder import ModelFolder
 from jurisner.training.checkpoints import load_checkpoint, load_language_model
@@ -43,3 +43,9 @@ def test_another_architecture_is_refused_with_the_remedy(toy, tmp_path):
     export(tmp_path / "trained", out=tmp_path / "model", int8=False)
     with pytest.raises(ModelError, match="Give the checkpoint that it was exported from"):
         load_checkpoint(tmp_path / "model")
+
+
+def test_training_into_a_model_folder_is_refused(toy, toy_model):
+    model = toy_model.path
+    with pytest.raises(UsageError, match="holds an exported model"):
+        train(base=str(model), train=toy.train, dev=toy.dev, out=model, options=OPTIONS)
