@@ -47,7 +47,7 @@ EXPERIMENTS = {
     "elmo-harem": (HAREM, LSTM | {"base": ["elmo-general", "elmo-legal"]}),
     "bert": (["lener"], BERT | {"base": [ENGLISH, MULTILINGUAL, "bert-general", "bert-legal"]}),
     "bert-harem": (HAREM, BERT | {"base": [MULTILINGUAL, "bert-legal"]}),
-    "bundled": (["ulysses"], {"base": ["bundled"], "epochs": 3, "learning_rate": 3e-4}),
+    "ulysses": (["ulysses"], {"base": ["bundled"], "epochs": 3, "learning_rate": 3e-4}),
     "windows": (
         ["harem-selective"],
         {"base": ["bundled"], "epochs": 2, "learning_rate": 3e-4, "window": [64, 128, 256]},
