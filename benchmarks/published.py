@@ -33,20 +33,21 @@ HAREM = ["harem-total", "harem-selective"]
 ENGLISH, MULTILINGUAL = "google-bert/bert-base-cased", "google-bert/bert-base-multilingual-cased"
 
 LSTM = {"epochs": 6, "batch_size": 32, "batch_pieces": 3072}
-BERT = {"epochs": 2, "learning_rate": 1e-4, "freeze_layers": 6}
+ELMO = LSTM | {"epochs": 4, "base": ["elmo-general", "elmo-legal"]}
+BERT = {"epochs": 1, "learning_rate": 1e-4, "freeze_layers": 6}
 # Each is a base, the text that it studies, how many words of it, and the settings.
 ADAPTED = {
-    "elmo-general": ("elmo", "general", 800_000, LSTM | {"epochs": 1}),
-    "elmo-legal": ("elmo-general", "legal", 500_000, LSTM | {"epochs": 1}),
-    "bert-general": (MULTILINGUAL, "general", 250_000, BERT | {"epochs": 1, "accumulate": 4}),
-    "bert-legal": (MULTILINGUAL, "legal", 250_000, BERT | {"epochs": 1, "accumulate": 4}),
+    "elmo-general": ("elmo", "general", 400_000, LSTM | {"epochs": 1}),
+    "elmo-legal": ("elmo-general", "legal", 250_000, LSTM | {"epochs": 1}),
+    "bert-general": (MULTILINGUAL, "general", 250_000, BERT | {"accumulate": 4}),
+    "bert-legal": (MULTILINGUAL, "legal", 250_000, BERT | {"accumulate": 4}),
 }
 EXPERIMENTS = {
     "lstm": (["lener", "ulysses"], LSTM | {"base": ["lstm-crf"]}),
-    "elmo": (["lener"], LSTM | {"base": ["elmo-general", "elmo-legal"]}),
-    "elmo-harem": (HAREM, LSTM | {"base": ["elmo-general", "elmo-legal"]}),
-    "bert": (["lener"], BERT | {"base": [ENGLISH, MULTILINGUAL, "bert-general", "bert-legal"]}),
-    "bert-harem": (HAREM, BERT | {"base": [MULTILINGUAL, "bert-legal"], "epochs": 3}),
+    "elmo": (["lener"], ELMO),
+    "elmo-harem": (HAREM, ELMO),
+    "bert": (["lener"], BERT | {"base": [MULTILINGUAL, "bert-general", "bert-legal", ENGLISH]}),
+    "bert-harem": (HAREM, BERT | {"base": [MULTILINGUAL, "bert-legal"]}),
     "ulysses": (["ulysses"], {"base": ["bundled"], "epochs": 3, "learning_rate": 3e-4}),
     "windows": (
         ["harem-selective"],
@@ -54,7 +55,7 @@ EXPERIMENTS = {
     ),
     "rates": (
         ["ulysses"],
-        {"base": [MULTILINGUAL], "epochs": 1, "learning_rate": [5e-5, 3e-4]}
+        {"base": [MULTILINGUAL], "epochs": 1, "learning_rate": [3e-4, 5e-5]}
         | {"freeze_embeddings": True},
     ),
 }
