@@ -106,7 +106,12 @@ class TaggingCourse:
                 f"{self._options.peak_rate:g}, or check the labels.{kept}"
             )
         if epoch + 1 == self._options.epochs and not any(record.dev_f1):
-            log.warning("%s That is too few to learn from: add epochs or examples.", collapsed)
+            log.warning(
+                "%s That may be too few to learn from: add epochs or examples. "
+                "Or it has collapsed: use a learning rate below %g.",
+                collapsed,
+                self._options.peak_rate,
+            )
 
     def _plan_epoch(self, epoch: int) -> list[Step]:
         options, settings = self._options, self._checkpoint.settings
